@@ -1,0 +1,1 @@
+"""Users' spreadsheets, turned into one validated manifest."""

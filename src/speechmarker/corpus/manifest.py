@@ -1,0 +1,185 @@
+"""The manifest: a row for each recording, checked as far as can be without opening one."""
+
+import os
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from speechmarker.config import Corpus
+from speechmarker.corpus.identity import identify
+from speechmarker.corpus.labels import label_key, positive_class, unify_spellings
+from speechmarker.corpus.numbers import MISSING, readings
+from speechmarker.corpus.roles import Columns, check_columns, read_columns
+from speechmarker.corpus.source import Source
+from speechmarker.errors import InputError, Problems, some_of, suggestion
+
+MOST_CLASSES = 50
+_SPLITS = {"": "train", "train": "train", "training": "train", "test": "test", "testing": "test"}
+_NOT_EXCLUDED = (MISSING - {"missing", "?"}) | {"0", "false", "n", "no"}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Rows are indexed and sorted by recording, so that the order of the user's file changes nothing.
+
+    Attributes
+    ----------
+    rows : `speaker`, `label`, `split`, `task`, `exclude` (each empty if not given) and `position` in the sheet
+    covariates : numbers where a column holds them, else text
+    sources : those of the recordings that are not excluded
+    """
+
+    columns: Columns
+    rows: pd.DataFrame
+    covariates: pd.DataFrame
+    sources: dict[str, Source]
+    positive: str | None
+
+    @cached_property
+    def included(self) -> pd.DataFrame:
+        return self.rows[self.rows["exclude"] == ""]
+
+    def place(self, recording: str) -> str:
+        return self.columns.sheet.place(self.rows.at[recording, "position"])
+
+
+def read_manifest(corpus: Corpus, problems: Problems) -> Manifest:
+    """Notes what is wrong in `problems`, and raises `InputError` only if it cannot go on."""
+    path = corpus.recordings or corpus.table
+    assert path
+    columns = read_columns(path.expanduser(), corpus)
+    check_columns(columns, corpus, problems)
+    reasons = ["" if label_key(reason) in _NOT_EXCLUDED else reason for reason in columns.text("exclude")]
+    included = [not reason for reason in reasons]
+    sources = _sources(columns, included, corpus, problems) if corpus.recordings else [Source()] * len(included)
+    recordings, speakers = identify(columns, sources, included, corpus, problems)
+    index = pd.Index(recordings, name="recording")
+    rows = pd.DataFrame(
+        {
+            "speaker": speakers,
+            "label": unify_spellings(columns.text("target")),
+            "split": _splits(columns, included, problems),
+            "task": unify_spellings(columns.text("task")),
+            "exclude": reasons,
+            "position": range(len(index)),
+        },
+        index=index,
+    ).sort_index()
+    covariates = {name: _covariate(columns, column) for name, column in columns.covariates.items()}
+    used = rows[rows["exclude"] == ""]
+    positive = None
+    if "target" in columns.roles:
+        _check_labels(columns, used, problems)
+        with problems.collect(str(path)):
+            positive = positive_class(sorted(set(used["label"]) - {""}), corpus.positive)
+    by_recording = {recording: sources[position] for recording, position in used["position"].items()}
+    return Manifest(columns, rows, pd.DataFrame(covariates, index=index).sort_index(), by_recording, positive)
+
+
+def check_class_sizes(rows: pd.DataFrame, n_folds: int, place: str) -> None:
+    """Every class must have a training speaker to hold out in each fold."""
+    labelled = rows[rows["label"] != ""]
+    classes = sorted(set(labelled["label"]))
+    if len(classes) > MOST_CLASSES or (len(classes) > 10 and all(map(readings, classes))):
+        raise InputError(f"{place}: the target has {len(classes)} different values. Name a column of classes.")
+    if len(classes) < 2:
+        raise InputError(f"{place}: the target needs two or more classes, and has {some_of(classes) or 'none'}.")
+    speakers = labelled[labelled["split"] == "train"].groupby("label")["speaker"].nunique()
+    Problems(
+        f"{place}: the class '{label}' has {count} training speaker(s), fewer than the {n_folds} folds. "
+        "Correct its spelling, merge or exclude it, or lower evaluation.folds."
+        for label, count in speakers.reindex(classes, fill_value=0).items()
+        if count < n_folds
+    ).raise_if_any()
+
+
+def _check_labels(columns: Columns, used: pd.DataFrame, problems: Problems) -> None:
+    sheet = columns.sheet
+    problems.extend(
+        f"{sheet.place(position)}: has no {columns.roles['target']}. Fill it in, give a reason under 'exclude', "
+        "or put 'test' under 'split' to have it predicted."
+        for position in sorted(used.loc[(used["label"] == "") & (used["split"] == "train"), "position"])
+    )
+    training, testing = (set(used.loc[used["split"] == split, "speaker"]) for split in ("train", "test"))
+    problems.extend(
+        f"{sheet.path}: the speaker '{speaker}' is in both train and test, which would flatter the test score. "
+        "Put all their rows on one side."
+        for speaker in sorted(training & testing - {""})
+    )
+
+
+def _splits(columns: Columns, included: list[bool], problems: Problems) -> list[str]:
+    given = [split.casefold() for split in columns.text("split")]
+    # Beside rows marked `test`, a blank means `train`. Beside rows marked `train`, it could mean either.
+    unclear = {""} if any(split.startswith("train") for split in given) else set()
+    for index, split in enumerate(given):
+        if included[index] and (split not in _SPLITS or split in unclear):
+            problems.append(f"{columns.sheet.place(index)}: split is '{split}'. Make it 'train' or 'test'.")
+    return [_SPLITS.get(split, "train") for split in given]
+
+
+def _covariate(columns: Columns, column: str) -> np.ndarray | list[str | None]:
+    try:
+        return columns.sheet.numbers(column)
+    except InputError:
+        return [value or None for value in unify_spellings(columns.sheet.text(column))]
+
+
+def _sources(columns: Columns, included: list[bool], corpus: Corpus, problems: Problems) -> list[Source]:
+    sheet = columns.sheet
+    if not columns.roles.keys() & {"audio", "transcript", "text"}:
+        problems.append(
+            f"{sheet.path}: has no 'audio', 'transcript' or 'text' column. Add one, or say which it is under "
+            f"corpus.columns. The columns are: {some_of(sheet.cells)}."
+        )
+    numbers = {role: np.full(len(included), np.nan) for role in ("start", "end", "channel")}
+    for role in numbers.keys() & columns.roles.keys():
+        with problems.collect():
+            numbers[role] = sheet.numbers(columns.roles[role])
+    cells = zip(*map(columns.text, ("audio", "transcript", "text", "participant")), strict=True)
+    sources = []
+    for index, (audio, transcript, text, participant) in enumerate(cells):
+        start, end, channel = (None if np.isnan(each[index]) else float(each[index]) for each in numbers.values())
+        source = Source(
+            audio=_file(sheet.path.parent, audio),
+            start=start,
+            end=end,
+            channel=int(channel) if channel and channel in range(1, 65) else None,
+            transcript=_file(sheet.path.parent, transcript),
+            text=text or None,
+            participant=participant or corpus.participant,
+        )
+        sources.append(source)
+        if not included[index]:
+            continue
+        faults = [_absence(file) for file in (source.audio, source.transcript) if file and not file.is_file()]
+        if not 0 <= (start or 0) < (1e8 if end is None else end) <= 1e8:
+            faults.append(f"start is {start} and end is {end}. Give seconds, with the end after the start.")
+        if channel is not None and source.channel is None:
+            faults.append(f"channel is {channel:g}. Give 1 for the left or first channel, 2 for the next.")
+        problems.extend(f"{sheet.place(index)}: {fault}" for fault in faults)
+    return sources
+
+
+def _file(folder: Path, cell: str) -> Path | None:
+    if cell.casefold() in MISSING:
+        return None
+    return folder / os.path.expanduser(cell.replace("\\", "/").replace("\0", ""))  # noqa: PTH111
+
+
+def _absence(file: Path) -> str:
+    neighbours = _listing(file.parent)
+    alike = [name for name in neighbours if name.casefold().startswith(file.stem.casefold())]
+    hint = f"{suggestion(file.name, alike)} " if alike else ""
+    return f"there is no file {file}. {hint}Paths start from the manifest's folder; or give a reason under 'exclude'."
+
+
+@cache
+def _listing(folder: Path) -> list[str]:
+    try:
+        return [file.name for file in folder.iterdir()]
+    except OSError:
+        return []

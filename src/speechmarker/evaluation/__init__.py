@@ -1,0 +1,1 @@
+"""Cross-validation, fusion, intervals and biomarker tests. These know arrays and nothing of speech."""

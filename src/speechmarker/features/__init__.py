@@ -1,0 +1,1 @@
+"""The feature sets: a module for each, named in `registry`."""

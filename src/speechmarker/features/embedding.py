@@ -1,0 +1,66 @@
+"""What the text and speech embeddings share: a pretrained encoder, and a mean over one of its layers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import torch
+import transformers
+
+from speechmarker.errors import InputError
+from speechmarker.features.extractor import Column, Extractor
+from speechmarker.features.models import unavailable
+
+
+@dataclass
+class Embedding(Extractor):
+    """An encoder's output, averaged. `layer` 0 is the encoder's input, and -1 its last layer."""
+
+    layer: int = -1
+
+    INPUT: ClassVar[str]
+    PROCESSOR: ClassVar[str]
+
+    def load(self) -> None:
+        _ = self.processor, self.model
+
+    def _pretrained(self, loader: str, **options: Any) -> Any:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            return getattr(transformers, loader).from_pretrained(
+                self.context.model, revision=self.context.revision or "main", trust_remote_code=False, **options
+            )
+        except (OSError, ValueError, TypeError, KeyError) as error:
+            raise unavailable(self.context.model, error) from None
+
+    @cached_property
+    def config(self) -> Any:
+        config = self._pretrained("AutoConfig")
+        n_layers = getattr(config, "num_hidden_layers", 0)
+        if not -n_layers - 1 <= self.layer <= n_layers:
+            raise InputError(f"'{self.context.model}' has layers 0 to {n_layers}, so there is no layer {self.layer}.")
+        return config
+
+    @cached_property
+    def processor(self) -> Any:
+        return self._pretrained(self.PROCESSOR)
+
+    @cached_property
+    def model(self) -> Any:
+        model = self._pretrained("AutoModel", config=self.config, dtype=torch.float32)
+        if model.main_input_name != self.INPUT:
+            kind = next(iter(self.READS))
+            raise InputError(f"'{self.context.model}' is not a model of {kind}. Name one that is, under `models`.")
+        device = self.context.device
+        return model.eval().to(("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device)
+
+    def columns(self) -> list[Column]:
+        about = "A dimension of a neural embedding; not interpretable"
+        return [Column(f"dim_{index}", about) for index in range(self.config.hidden_size)]
+
+    @torch.inference_mode()
+    def states(self, inputs: Any) -> torch.Tensor:
+        """Shape (batch, positions, width)."""
+        output = self.model(**inputs.to(self.model.device), output_hidden_states=self.layer != -1)
+        return output.last_hidden_state if self.layer == -1 else output.hidden_states[self.layer]

@@ -1,0 +1,29 @@
+"""Finding pretrained models. Only their files are fetched; nothing of the user's is sent."""
+
+from pathlib import Path
+
+from speechmarker.errors import InputError
+from speechmarker.fingerprint import digest
+from speechmarker.storage import Store
+
+
+def resolve_revision(model: str, store: Store) -> str:
+    """A folder's digest, or the commit that a hub name stands for (or last did, if the hub is out of reach)."""
+    if Path(model).is_dir():
+        if not (Path(model) / "config.json").is_file():
+            raise InputError(f"The model folder {model} has no config.json. Save it with save_pretrained.")
+        return digest([store.file_digest(file) for file in sorted(Path(model).iterdir()) if file.is_file()])
+    import huggingface_hub
+
+    try:
+        return Path(huggingface_hub.hf_hub_download(model, "config.json")).parent.name
+    except Exception as error:  # the hub's client raises many kinds, and all mean the same here
+        raise unavailable(model, error) from None
+
+
+def unavailable(model: str | None, error: Exception) -> InputError:
+    reason = str(error).strip().partition("\n")[0]
+    return InputError(
+        f"The model '{model}' cannot be loaded ({reason}). Under `models`, give the right hub name, "
+        "or a folder that holds the model."
+    )

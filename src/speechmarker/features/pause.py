@@ -1,0 +1,72 @@
+"""Pauses, in six bands of length."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from speechmarker.audio.activity import speech_intervals
+from speechmarker.errors import Unmeasurable
+from speechmarker.features.extractor import Column, Extractor
+from speechmarker.features.recording import Recording
+from speechmarker.transcripts.plain import count_words
+
+BAND_EDGES = (0.05, 0.5, 1, 2, 3, 4)
+
+
+@dataclass
+class Pause(Extractor):
+    """Five measures of the pauses in each band. Silence before the first speech and after the last is no pause.
+
+    Parameters
+    ----------
+    source : where pauses come from
+    detector : "neural" tells speech from other sounds; "energy" takes any loud sound for speech
+    per : what pauses are counted against. "syllables" are found in the audio.
+    """
+
+    source: Literal["voice_activity"] = "voice_activity"
+    detector: Literal["neural", "energy"] = "neural"
+    per: Literal["words", "syllables"] = "syllables"
+
+    def reads(self) -> frozenset[str]:
+        return frozenset({"audio", "text"} if self.per == "words" else {"audio"})
+
+    def columns(self) -> list[Column]:
+        unit = self.per.removesuffix("s")
+        columns = []
+        for low, high in zip(BAND_EDGES, (*BAND_EDGES[1:], None), strict=True):
+            band = f"pause_{low}-{high}s" if high else f"pause_over_{low}s"
+            pauses = f"pauses of {low} to {high} s" if high else f"pauses over {low} s"
+            columns += [
+                Column(f"{band}_per_minute", f"How often there are {pauses}", "1/min"),
+                Column(f"{band}_per_{unit}", f"Number of {pauses} for each {unit}", f"1/{unit}"),
+                Column(f"{band}_seconds_per_minute", f"Time spent in {pauses}", "s/min"),
+                Column(f"{band}_mean_length", f"Mean length of {pauses}; 0 if there are none", "s"),
+                Column(f"{band}_over_speech_time", f"Time in {pauses} over time spent speaking", "ratio"),
+            ]
+        return columns
+
+    def measure(self, recording: Recording) -> np.ndarray:
+        samples = recording.audio().samples
+        speech = speech_intervals(samples, detector=self.detector)
+        if not len(speech):
+            raise Unmeasurable("no speech was found in the audio")
+        if self.per == "words":
+            n_units = count_words(recording.text())
+        else:
+            from speechmarker.audio.syllables import syllable_nuclei  # scipy.signal is slow to import
+
+            n_units = len(syllable_nuclei(samples, speech))
+        return pause_measures(speech[1:, 0] - speech[:-1, 1], np.diff(speech).sum(), n_units)
+
+
+def pause_measures(pauses: np.ndarray, speech_seconds: float, n_units: int) -> np.ndarray:
+    """The 30 values, from the pauses' lengths. A band holds its lower edge and not its upper."""
+    minutes = (speech_seconds + pauses.sum()) / 60
+    bands = np.digitize(pauses.round(6), BAND_EDGES)
+    counts = np.bincount(bands, minlength=len(BAND_EDGES) + 1)[1:]
+    seconds = np.bincount(bands, pauses, minlength=len(BAND_EDGES) + 1)[1:]
+    per_unit = counts / n_units if n_units else np.where(counts, np.nan, 0.0)
+    by_band = [counts / minutes, per_unit, seconds / minutes, seconds / np.maximum(counts, 1), seconds / speech_seconds]
+    return np.column_stack(by_band).ravel()

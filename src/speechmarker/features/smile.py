@@ -1,0 +1,76 @@
+"""openSMILE's feature sets."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import opensmile
+
+from speechmarker.audio.decode import SAMPLE_RATE
+from speechmarker.errors import Unmeasurable
+from speechmarker.features.extractor import Column, Extractor
+from speechmarker.features.recording import Recording
+from speechmarker.features.smile_glossary import describe
+
+# openSMILE casts to 16 bits without clipping, so a sample of 1.0 would wrap round to -1.
+_LOUDEST = 32_767 / 32_768
+
+
+@dataclass
+class Smile(Extractor):
+    FEATURE_SET: ClassVar[opensmile.FeatureSet]
+    # For a column that is 0 when a kind of frame is absent: the columns that are then unmeasured, not 0.
+    ABSENT_IF_ZERO: ClassVar[dict[str, str]]
+
+    @cached_property
+    def _smile(self) -> opensmile.Smile:
+        warnings.filterwarnings("ignore", "Segment too short", module="opensmile")
+        return opensmile.Smile(self.FEATURE_SET, opensmile.FeatureLevel.Functionals)
+
+    @cached_property
+    def _absences(self) -> list[tuple[int, np.ndarray]]:
+        names = self._smile.feature_names
+        return [
+            (names.index(witness), np.array([bool(re.search(pattern, name)) for name in names]))
+            for witness, pattern in self.ABSENT_IF_ZERO.items()
+        ]
+
+    def columns(self) -> list[Column]:
+        return [Column(name, *describe(name)) for name in self._smile.feature_names]
+
+    def measure(self, recording: Recording) -> np.ndarray:
+        samples = recording.audio().samples.clip(-1, _LOUDEST)
+        values = self._smile(samples, SAMPLE_RATE).ravel().astype(float)
+        if np.isnan(values).all():
+            raise Unmeasurable("the audio is too short for openSMILE")
+        for witness, unmeasured in self._absences:
+            if values[witness] == 0:
+                values[unmeasured] = np.nan
+        return values
+
+
+class Egemaps(Smile):
+    """The 88 functionals of eGeMAPS v02 (Eyben et al. 2016)."""
+
+    FEATURE_SET = opensmile.FeatureSet.eGeMAPSv02
+    ABSENT_IF_ZERO: ClassVar = {
+        "F0semitoneFrom27.5Hz_sma3nz_amean": r"(?<!UV)(?<!UV0-500)(?<!UV500-1500)_sma3nz|VoicedSegmentLength",
+        "spectralFluxUV_sma3nz_amean": r"UV",
+    }
+
+
+class Is10(Smile):
+    """The 1,582 features of the Interspeech 2010 Paralinguistic Challenge."""
+
+    FEATURE_SET = opensmile.FeatureSet.IS10
+    ABSENT_IF_ZERO: ClassVar = {"F0final_sma_amean": r"^(F0final_sma|F0finEnv|jitter|shimmer)"}
+
+
+class Emobase(Smile):
+    """openSMILE's 988 emobase features."""
+
+    FEATURE_SET = opensmile.FeatureSet.emobase
+    ABSENT_IF_ZERO: ClassVar = {"F0_sma_max": r"^F0(env)?_"}

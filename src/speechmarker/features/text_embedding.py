@@ -1,0 +1,45 @@
+"""A text encoder's mean over a transcript's tokens."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from speechmarker.errors import Unmeasurable
+from speechmarker.features.embedding import Embedding
+from speechmarker.features.extractor import attempt
+from speechmarker.features.recording import Recording
+
+_TEXTS_AT_ONCE = 256
+_TOKENS_A_BATCH = 2_048
+
+
+@dataclass
+class TextEmbedding(Embedding):
+    """The mean over every token but padding. A long text is covered whole, in windows weighted by length."""
+
+    READS = frozenset({"text"})
+    INPUT, PROCESSOR = "input_ids", "AutoTokenizer"
+
+    def measure_all(self, recordings: Sequence[Recording]) -> Iterator[np.ndarray | Unmeasurable]:
+        for first in range(0, len(recordings), _TEXTS_AT_ONCE):
+            texts = [attempt(Recording.text, recording) for recording in recordings[first : first + _TEXTS_AT_ONCE]]
+            readable = [text for text in texts if isinstance(text, str)]
+            means = iter(self._embed(readable) if readable else [])
+            yield from (text if isinstance(text, Unmeasurable) else next(means) for text in texts)
+
+    def _embed(self, texts: list[str]) -> np.ndarray:
+        longest = min(self.processor.model_max_length, self.config.max_position_embeddings)
+        windows = self.processor(
+            texts, truncation=True, max_length=longest, return_overflowing_tokens=True, split_special_tokens=True
+        )
+        tokens, owners = windows["input_ids"], np.array(windows["overflow_to_sample_mapping"])
+        lengths = np.array([len(window) for window in tokens])
+        totals = np.zeros((len(texts), self.config.hidden_size))
+        waiting = np.argsort(-lengths, kind="stable")
+        while len(waiting):
+            batch, waiting = np.split(waiting, [max(1, _TOKENS_A_BATCH // lengths[waiting[0]])])
+            inputs = self.processor.pad({"input_ids": [tokens[index] for index in batch]}, return_tensors="pt")
+            states = self.states(inputs)
+            np.add.at(totals, owners[batch], (states * inputs["attention_mask"][:, :, None]).sum(1).cpu().numpy())
+        return totals / np.bincount(owners, lengths)[:, None]

@@ -1,0 +1,1 @@
+"""Splits, preprocessing, classifiers and metrics. These know arrays and nothing of speech."""

@@ -1,0 +1,48 @@
+"""Filling nulls and standardising, with statistics from training rows alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Standardiser:
+    """Fills nulls with the training median, then scales to mean 0 and variance 1.
+
+    A column that is constant or mostly null in training is not `usable`, and comes out as zeros.
+    """
+
+    median: np.ndarray
+    mean: np.ndarray
+    spread: np.ndarray
+    usable: np.ndarray
+
+    @classmethod
+    def fit(cls, X: np.ndarray) -> Self:
+        null = np.isnan(X)
+        n_measured = len(X) - null.sum(axis=0)
+        # Nulls sort last. This is several times faster than nanmedian on a wide table.
+        ordered = np.sort(X, axis=0)
+        columns = np.arange(X.shape[1])
+        median = (ordered[(n_measured - 1) // 2, columns] + ordered[n_measured // 2, columns]) / 2
+        filled = np.where(null, median, X)
+        mean, spread = filled.mean(axis=0), filled.std(axis=0)
+        varies = spread > 1e-12 * np.abs(mean)
+        usable = (2 * n_measured >= len(X)) & varies
+        return cls(median, mean, np.where(usable, spread, 1.0), usable)
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        filled = np.where(np.isnan(X), self.median, X)
+        return np.where(self.usable, (filled - self.mean) / self.spread, 0.0)
+
+
+def group_means(X: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The mean row of each group, in the order of `np.unique(groups)`, leaving nulls out."""
+    order = np.argsort(groups, kind="stable")
+    starts = np.unique(groups[order], return_index=True)[1]
+    rows = X[order]
+    measured = ~np.isnan(rows)
+    totals = np.add.reduceat(np.where(measured, rows, 0.0), starts)
+    counts = np.add.reduceat(measured, starts, dtype=np.intp)
+    return np.divide(totals, counts, out=np.full_like(totals, np.nan), where=counts > 0)

@@ -1,0 +1,28 @@
+"""Stratified folds that never put a speaker on both sides."""
+
+import numpy as np
+
+
+def speaker_folds(strata: np.ndarray, speakers: np.ndarray, n_folds: int, random: np.random.Generator) -> np.ndarray:
+    """The fold, from 0, in which each row is held out.
+
+    Speakers are dealt to the folds in turn, one stratum after another, so that folds differ by at most
+    one speaker in each stratum and overall. A speaker with several labels counts under the rarest.
+    """
+    speaker_of_row = np.unique(speakers, return_inverse=True)[1]
+    stratum_of_row = np.unique(strata, return_inverse=True)[1]
+    belongs = np.zeros((speaker_of_row.max() + 1, stratum_of_row.max() + 1), dtype=bool)
+    belongs[speaker_of_row, stratum_of_row] = True
+    stratum = np.where(belongs, belongs.sum(axis=0), np.inf).argmin(axis=1)
+    dealt = np.lexsort((random.random(len(stratum)), stratum))
+    fold_of_speaker = np.empty(len(dealt), dtype=np.intp)
+    fold_of_speaker[dealt] = np.arange(len(dealt)) % n_folds
+    return fold_of_speaker[speaker_of_row]
+
+
+def held_out_masks(y: np.ndarray, speakers: np.ndarray, n_folds: int, n_repeats: int, seed: int) -> np.ndarray:
+    """Shape (repeats × folds, rows). More repeats leave the earlier ones as they were."""
+    repeats = [
+        speaker_folds(y, speakers, n_folds, np.random.default_rng([seed, repeat])) for repeat in range(n_repeats)
+    ]
+    return np.concatenate([folds == np.arange(n_folds)[:, None] for folds in repeats])

@@ -1,0 +1,103 @@
+"""What a selector learns from, and what it gives back."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from speechmarker.errors import InputError
+from speechmarker.learning.preprocessing import group_means
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The training part of one fold. Held-out rows never enter it.
+
+    Attributes
+    ----------
+    X : rows × features; nulls are NaN
+    y : class numbers from 0, or the numeric target
+    classes : the label of each class number; empty for a numeric target
+    groups : each row's speaker, if known
+    seed : sets this fold's random draws apart from other folds'
+    feature_sets : the set that each column belongs to, if known
+    """
+
+    X: np.ndarray
+    y: np.ndarray
+    classes: tuple = ()
+    groups: np.ndarray | None = None
+    seed: int | None = None
+    feature_sets: np.ndarray | None = None
+
+    @property
+    def numeric(self) -> bool:
+        return not self.classes
+
+    def columns(self, kept: np.ndarray) -> Self:
+        sets = None if self.feature_sets is None else self.feature_sets[kept]
+        return replace(self, X=self.X[:, kept], feature_sets=sets)
+
+    def rows(self, kept: np.ndarray) -> Self:
+        groups = None if self.groups is None else self.groups[kept]
+        return replace(self, X=self.X[kept], y=self.y[kept], groups=groups)
+
+    def speaker_means(self) -> Self:
+        """One row for each speaker, or for each label of a speaker whose label changes."""
+        if self.groups is None:
+            return self
+        units = np.unique(self.groups, return_inverse=True)[1]
+        if not self.numeric:
+            units = units * len(self.classes) + self.y
+        first_rows = np.unique(units, return_index=True)[1]
+        y = group_means(self.y, units) if self.numeric else self.y[first_rows]
+        return replace(self, X=group_means(self.X, units), y=y, groups=self.groups[first_rows])
+
+    def targets(self) -> np.ndarray:
+        """Rows × outputs: one-hot classes, or the standardised number."""
+        if self.numeric:
+            return ((self.y - self.y.mean()) / (self.y.std() or 1.0))[:, None]
+        return np.eye(len(self.classes))[self.y]
+
+    def row_weights(self, class_weight: str | dict | None) -> np.ndarray:
+        """A weight for each row, with mean 1."""
+        if self.numeric or class_weight is None:
+            return np.ones(len(self.y))
+        if isinstance(class_weight, dict):
+            by_text = {str(label): weight for label, weight in class_weight.items()}
+            per_class = [class_weight.get(label, by_text.get(str(label))) for label in self.classes]
+            if not all(isinstance(weight, int | float) and weight > 0 for weight in per_class):
+                raise InputError(f"class_weight needs a positive number for each of {list(self.classes)}.")
+            weights = np.array(per_class, dtype=float)[self.y]
+        else:
+            weights = 1.0 / np.bincount(self.y)[self.y]
+        return weights / weights.mean()
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A score for each feature (higher is better), and any curves recorded while training."""
+
+    scores: np.ndarray
+    curves: dict[str, np.ndarray] = field(default_factory=dict)
+    notes: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def order(self) -> np.ndarray:
+        """Column numbers, best first."""
+        return np.argsort(-self.scores, kind="stable")
+
+    @classmethod
+    def from_order(cls, best_first: np.ndarray) -> Self:
+        scores = np.empty(len(best_first))
+        scores[best_first] = np.arange(len(best_first), 0, -1) / len(best_first)
+        return cls(scores)
+
+    def widened(self, kept: np.ndarray, others_best_first: np.ndarray) -> Self:
+        """This ranking of the columns `kept`, followed by the columns that it never saw."""
+        scores = np.empty(len(kept) + len(others_best_first))
+        scores[kept] = self.scores
+        lowest = self.scores.min(initial=0.0)
+        steps = np.arange(1, len(others_best_first) + 1) / len(scores)
+        scores[others_best_first] = lowest - max(1.0, abs(lowest)) * steps
+        return replace(self, scores=scores)

@@ -1,0 +1,1 @@
+"""The neural rankers, on one network core whose leading axis is the fold."""

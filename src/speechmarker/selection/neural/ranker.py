@@ -1,0 +1,87 @@
+"""The base of the neural rankers: it sorts folds into batches and hands each to a trainer."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+
+import numpy as np
+import torch
+
+from speechmarker.errors import InputError
+from speechmarker.parameters import ClassWeight, Count, Positive, Seed
+from speechmarker.selection.base import Progress, Selector, selector
+from speechmarker.selection.fold import Fold, Ranking
+from speechmarker.selection.neural.backend import Backend
+from speechmarker.selection.neural.streams import Streams
+from speechmarker.selection.neural.training import BATCH, Samples, Trainer
+
+
+@selector
+class NeuralRanker(Selector):
+    """A ranker that trains networks.
+
+    Parameters
+    ----------
+    hidden : the widths of the hidden layers
+    steps : training steps, each on 32 samples
+    class_weight : how often each class is drawn. "balanced" draws them equally, None as they occur.
+    device : "cpu", "cuda", "cuda:N", or "auto" for a GPU if there is one
+    """
+
+    _: KW_ONLY
+    hidden: tuple[Count, ...] = (128, 32)
+    steps: Count = 10_000
+    learning_rate: Positive = 0.001
+    class_weight: ClassWeight = "balanced"
+    device: str = "auto"
+    random_state: Seed = 0
+
+    def trainer(self, folds: Sequence[Fold], backend: Backend) -> Trainer:
+        """A trainer for standardised folds that have equally many features."""
+        streams = Streams([self._random(fold).randint(2**31) for fold in folds], backend)
+        return self._trainer(folds, streams)
+
+    def gains_from_batches(self) -> bool:
+        return Backend.named(self.device).device.type == "cuda"
+
+    def _trainer(self, folds: Sequence[Fold], streams: Streams) -> Trainer:
+        raise NotImplementedError
+
+    def _samples(self, folds: Sequence[Fold], streams: Streams) -> Samples:
+        return Samples(folds, [fold.row_weights(self.class_weight) for fold in folds], streams)
+
+    def _rank_all(self, folds: Sequence[Fold], progress: Progress) -> list[Ranking]:
+        backend = Backend.named(self.device)
+        alike = defaultdict(list)
+        for index, fold in enumerate(folds):
+            self.check_size(*fold.X.shape)
+            alike[fold.X.shape[1], fold.classes].append(index)
+        rankings: dict[int, Ranking] = {}
+        for waiting in alike.values():
+            size = self._batch_size(folds[waiting[0]], backend)
+            while waiting:
+                batch = waiting[:size]
+                try:
+                    with backend.training():
+                        trainer = self.trainer([folds[index] for index in batch], backend)
+                        trainer.train(progress)
+                        rankings.update(zip(batch, trainer.rankings(), strict=True))
+                except torch.OutOfMemoryError:
+                    if len(batch) == 1:
+                        raise
+                    size = len(batch) // 2
+                else:
+                    del waiting[:size]
+        if not all(np.isfinite(ranking.scores).all() for ranking in rankings.values()):
+            raise InputError(f"{type(self).__name__}'s training diverged. Lower its learning_rate.")
+        return [rankings[index] for index in range(len(folds))]
+
+    def _batch_size(self, fold: Fold, backend: Backend) -> int:
+        if backend.device.type != "cuda":
+            # One fold's arrays fit a core's cache, and several folds' do not.
+            return 1
+        rows, features = fold.X.shape
+        width = features + sum(self.hidden)
+        floats = rows * features + 8 * BATCH**2 * width + 16 * width * max(self.hidden, default=1) + self.steps
+        free_bytes = torch.cuda.mem_get_info(backend.device)[0]
+        return max(1, int(0.7 * free_bytes / (4 * floats)))

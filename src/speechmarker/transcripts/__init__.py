@@ -1,0 +1,1 @@
+"""One transcript type, and its readers."""

@@ -1,0 +1,45 @@
+"""Opening a study from its config file."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from speechmarker.config_file import overridden, read_settings, validate
+from speechmarker.corpus.manifest import read_manifest
+from speechmarker.corpus.sheet_files import MOST_MEGABYTES
+from speechmarker.errors import InputError, Problems
+from speechmarker.files import check_readable
+from speechmarker.workflow.study import Study
+
+
+def load_study(config_files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Study:
+    """The study in the current folder. Later files, then `overrides`, take precedence.
+
+    This makes only the quick checks. But if one fails it makes all the rest, to list every problem at once.
+    """
+    first, *later = config_files or [Path("config.yaml")]
+    settings = read_settings(first)
+    for changes in (*map(read_settings, later), overrides or {}):
+        overridden(settings, changes)
+    problems = Problems()
+    study = None
+    with problems.collect():
+        study = Study(validate(settings, first))
+    if study is None:
+        with suppress(InputError):
+            # The corpus can still be checked if its own section is sound.
+            corpus_only = Study(validate({"corpus": settings.get("corpus")}, first))
+            with problems.collect():
+                read_manifest(corpus_only.config.corpus, problems)
+        raise InputError(*problems)
+    readable = study.read_inputs(problems)
+    if study.config.corpus.table:
+        with problems.collect():
+            check_readable(study.config.corpus.table.expanduser(), MOST_MEGABYTES)
+    if problems and readable:
+        from speechmarker.workflow.stages.check import check_thoroughly
+
+        check_thoroughly(study, problems)
+    problems.raise_if_any()
+    return study
