@@ -20,4 +20,4 @@ test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses 2 -ra
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -ra

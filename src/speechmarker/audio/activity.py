@@ -21,6 +21,9 @@ SHORTEST_GAP_SECONDS = 0.05
 _SILERO_FRAME, _SILERO_CONTEXT, _SILERO_BLOCK = 512, 64, 512
 _SILERO_LAG_FRAMES = 10
 _SHORTEST_SPEECH_SECONDS = 0.04
+_BAND_EDGES_HZ = (100, 600, 1_500, 3_500)
+_ABOVE_NOISE_DB = 6
+_FAINTEST_DB = 40
 
 
 def speech_intervals(samples: np.ndarray, *, detector: Literal["neural", "energy"] = "neural") -> np.ndarray:
@@ -31,11 +34,15 @@ def speech_intervals(samples: np.ndarray, *, detector: Literal["neural", "energy
     accepted = _neural_frames(samples, len(level)) if detector == "neural" else np.ones(len(level), dtype=bool)
     if not accepted.any():
         return np.empty((0, 2))
+    bands = _band_levels(samples)
+    # Digital silence at the ends is padding, and says nothing about the room.
+    first, last = np.flatnonzero(level > level.max() - 80)[[0, -1]]
+    inner = slice(first, last + 1)
+    noise = np.median(bands[inner][level[inner] <= np.percentile(level[inner], 10)], axis=0)
     speech_level = np.percentile(level[accepted], 95)
-    # Digital silence, as from padding or a noise gate, says nothing about the room.
-    noise_level = np.percentile(level[level >= min(level.max(), -100)], 5)
-    threshold = np.clip(noise_level + 6, speech_level - 36, speech_level - 10)
-    runs = _runs(accepted & (level > threshold))
+    # Each band is set against its own noise, so that a faint fricative stands out from a hum.
+    threshold = np.clip(noise + _ABOVE_NOISE_DB, speech_level - _FAINTEST_DB, speech_level - 10)
+    runs = _runs(accepted & (bands > threshold).any(axis=1))
     runs = runs[runs[:, 1] - runs[:, 0] >= 2]
     if len(runs):
         apart = runs[1:, 0] - runs[:-1, 1] >= round(100 * SHORTEST_GAP_SECONDS)
@@ -46,7 +53,20 @@ def speech_intervals(samples: np.ndarray, *, detector: Literal["neural", "energy
 def frame_levels(samples: np.ndarray) -> np.ndarray:
     """The level in dB of each 10 ms, about its own mean so that an offset or a rumble counts for little."""
     frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
-    return 10 * np.log10(frames.var(axis=1) + 1e-12)
+    return 10 * np.log10(frames.var(axis=1) + 1e-20)
+
+
+def _band_levels(samples: np.ndarray) -> np.ndarray:
+    """Frames × bands, in dB on the scale of `frame_levels`, from a window twice a frame's length."""
+    window = np.hanning(2 * HOP).astype(np.float32)
+    frames = sliding_window_view(np.pad(samples, HOP // 2), len(window))[::HOP]
+    first_bins = np.array(_BAND_EDGES_HZ) * len(window) // SAMPLE_RATE
+    power = []
+    for first in range(0, len(frames), 4_096):
+        block = frames[first : first + 4_096]
+        spectrum = np.fft.rfft((block - block.mean(axis=1, keepdims=True)) * window)
+        power.append(np.add.reduceat(spectrum.real**2 + spectrum.imag**2, first_bins, axis=1))
+    return 10 * np.log10(np.concatenate(power) / (HOP * (window**2).sum()) + 1e-20)
 
 
 def _runs(on: np.ndarray) -> np.ndarray:

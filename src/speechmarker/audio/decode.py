@@ -45,8 +45,8 @@ def decode(path: Path, *, start: float | None = None, end: float | None = None, 
     """
     notes: list[tuple[str, str]] = []
     with _open(path) as container:
-        stream = container.streams.audio[0]
-        rate, channels, codec = stream.sample_rate, stream.channels, stream.codec_context.name
+        stream = container.streams.audio[0].cctx
+        rate, channels, codec = stream.sample_rate, stream.channels, stream.name
         stated = container.duration / av.time_base if container.duration else None
         if channel is not None and channel > channels:
             raise InputError(f"{path}: has {channels} channel(s), so there is no channel {channel}. They count from 1.")
@@ -88,7 +88,7 @@ def _open(path: Path) -> Iterator[InputContainer]:
     try:
         # The whitelist keeps a playlist that poses as audio from reaching the network.
         with av.open(f"file:{path}", options={"protocol_whitelist": "file"}) as container:
-            if not container.streams.audio or not container.streams.audio[0].codec_context:
+            if not container.streams.audio or not container.streams.audio[0].cctx:
                 raise Unmeasurable("the file has no audio track")
             yield container
     except av.FFmpegError as error:
@@ -111,7 +111,7 @@ def _frames(container: InputContainer, notes: list[tuple[str, str]]) -> Iterator
 
 def _blocks(container: InputContainer, start: float, notes: list[tuple[str, str]]) -> Iterator[tuple[int, np.ndarray]]:
     """(position of the first sample, samples × channels), at the stream's own rate, from `start` or before."""
-    stream = container.streams.audio[0]
+    stream = container.streams.audio[0].cctx
     seeking = start > _SEEK_MARGIN_SECONDS and container.format.name in _SEEKABLE_FORMATS
     if seeking and container.duration and start * av.time_base >= container.duration:
         return
@@ -137,7 +137,7 @@ def _blocks(container: InputContainer, start: float, notes: list[tuple[str, str]
 def _resampled(
     container: InputContainer, start: float, end: float | None, channel: int | None, notes: list[tuple[str, str]]
 ) -> Iterator[np.ndarray]:
-    stream = container.streams.audio[0]
+    stream = container.streams.audio[0].cctx
     rate, width = stream.sample_rate, 1 if channel else stream.channels
     first, last = round(start * rate), None if end is None else round(end * rate)
     resampler = soxr.ResampleStream(rate, SAMPLE_RATE, width)

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from speechmarker.config import Config
+from speechmarker.features.registry import FEATURE_SETS
 
 BASELINE_TITLES = {"all_features": "all features", "random": "random subset"}
 
@@ -67,6 +68,12 @@ class Findings:
     def top_features(self, method: str, count: int) -> pd.DataFrame:
         rows = self.biomarkers
         return rows[(rows["method"] == method) & (rows["selection_frequency"] > 0)].head(count)
+
+    def clearest_interpretable(self, per_set: int) -> pd.DataFrame:
+        rows = self.biomarkers[(self.biomarkers["method"] == self.rankers[0]) & (self.biomarkers["q_value"] < 0.05)]
+        interpretable = [name for name, entry in FEATURE_SETS.items() if entry.interpretable]
+        rows = rows[rows["feature_set"].isin(interpretable)].sort_values("p_value")
+        return rows.groupby("feature_set").head(per_set).sort_values("feature_set", kind="stable")
 
 
 def method_title(method: str) -> str:

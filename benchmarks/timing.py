@@ -1,0 +1,25 @@
+"""Timing on a machine whose speed drifts: rivals take turns, and each keeps its best turn."""
+
+import time
+
+
+def best_of_turns(rivals, turns=5):
+    """Seconds for one call of each rival, after a first call that is not counted."""
+    best = [float("inf")] * len(rivals)
+    for turn in range(turns + 1):
+        for index, rival in enumerate(rivals):
+            started = time.perf_counter()
+            rival()
+            if turn:
+                best[index] = min(best[index], time.perf_counter() - started)
+    return best
+
+
+def print_row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(*titles):
+    print()
+    print_row(*titles)
+    print_row(*["---"] * len(titles))

@@ -1,0 +1,58 @@
+"""Studies in temporary folders, run by the real workflow."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from sounds import CHECKOUT
+
+
+@dataclass
+class Run:
+    output: str
+
+    @property
+    def jobs(self):
+        """How many jobs of each rule ran."""
+        return Counter(re.findall(r"^Finished jobid: \d+ \(Rule: (?!all)(\w+)\)", self.output, re.M))
+
+    def computed(self, verb):
+        """How many recordings each set "measured", or how many folds each method "ranked"."""
+        counts = Counter()
+        for name, count in re.findall(rf"^(\w+), \w+ \d+ of \d+: {verb} (\d+)", self.output, re.M):
+            counts[name] += int(count)
+        return dict(+counts)
+
+
+class StudyFolder:
+    def __init__(self, folder, config):
+        self.folder, self.config, self.environment = folder, config, {}
+        shutil.copy(CHECKOUT / "Snakefile", folder)
+
+    def command(self, program, *arguments, fails=False):
+        (self.folder / "config.yaml").write_text(json.dumps(self.config, indent=1))
+        finished = subprocess.run(
+            [Path(sys.executable).with_name(program), *arguments],
+            cwd=self.folder,
+            env=os.environ | self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert bool(finished.returncode) == fails, finished.stdout
+        assert "Traceback" not in finished.stdout, finished.stdout
+        return Run(finished.stdout)
+
+    def run(self, *arguments, fails=False):
+        return self.command("snakemake", *arguments, "--cores", "2", fails=fails)
+
+    def result(self, name):
+        path = self.folder / "results" / name
+        return pd.read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)

@@ -1,0 +1,162 @@
+"""Whole studies, run by Snakemake."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from sklearn.metrics import balanced_accuracy_score
+from sounds import DEMO, silence, write_wav
+from studies import StudyFolder
+from synthetic import cohort
+
+
+def demo_study(folder, **config):
+    shutil.copytree(DEMO, folder / "data")
+    return StudyFolder(folder, {"corpus": {"recordings": "data/recordings.csv", "positive": "affected"}, **config})
+
+
+def test_a_small_demo_finds_the_planted_pauses_and_names_its_bad_recordings(tmp_path, tiny_models):
+    rankers = [{"method": "dfr", "steps": 600}, {"method": "ddr", "steps": 20}]
+    study = demo_study(
+        tmp_path, features=["pause", "bert", "wav2vec2"], models=tiny_models, selection={"rankers": rankers}
+    )
+    study.config["evaluation"] = {"folds": 3, "repeats": 1}
+    audio = tmp_path / "data" / "audio"
+    (audio / "S01_garden.opus").write_text("not audio")
+    write_wav(audio / "S02_garden.opus", silence(3))
+    write_wav(audio / "S03_garden.opus", 0.01 * np.random.default_rng(0).standard_normal(48_000))
+    shutil.copy(audio / "S04_garden.opus", audio / "S04_harbour.opus")
+    next((tmp_path / "data" / "transcripts").glob("S05_garden.*")).write_text("")
+    study.run()
+
+    quality = study.result("tables/quality.csv")
+    reasons = quality[quality["action"].str.startswith("left out")].set_index("recording")["problem"]
+    expected = {
+        "S01_garden": "cannot be decoded",
+        "S02_garden": "digital silence",
+        "S03_garden": "no speech",
+        "S04_harbour": "same audio as S04_garden",
+        "S05_garden": "no words",
+    }
+    assert list(reasons.index) == list(expected)
+    assert all(part in reasons[name] for name, part in expected.items())
+    page = (tmp_path / "results" / "report.html").read_text()
+    assert all(name in page for name in expected)
+    assert str(tmp_path) not in page
+
+    pauses = pq.read_table(tmp_path / "results" / "features" / "pause.parquet")
+    assert pauses.shape == (80, 31)
+    assert pauses.column_names[0] == "recording"
+    assert {column.null_count for column in pauses.columns[1:]} == {4}
+    assert json.loads(pauses.schema.metadata[b"speechmarker"])["format_version"] == 1
+
+    splits = study.result("splits.parquet")
+    assert (splits.groupby(["repeat", "fold", "speaker"])["role"].nunique() == 1).all()
+    for method in ("dfr", "ddr", "random", "all_features"):
+        assert set(study.result(f"predictions/{method}.parquet")["recording"]) == set(splits["recording"])
+    assert splits["recording"].nunique() == 75
+
+    score = study.result("tables/metrics.csv").query(
+        "method == 'dfr' and n_features == 15 and metric == 'balanced_accuracy'"
+    )
+    assert score["ci_low"].item() > 0.5
+    markers = study.result("tables/biomarkers.csv").query("method == 'dfr'").set_index("feature")
+    assert markers.loc["pause_1-2s_seconds_per_minute", "effect_size"] > 0.8
+    assert markers.loc["pause_1-2s_seconds_per_minute", "q_value"] < 0.05
+
+
+def table_study(folder, table, **config):
+    folder.mkdir(exist_ok=True)
+    table.to_csv(folder / "table.csv", index=False)
+    return StudyFolder(folder, {"corpus": {"table": "table.csv"}, **config})
+
+
+def simulated_table(class_sizes, labels):
+    X, y, speakers = cohort(class_sizes, takes=2, d=12, n_valid=2, shift=2.5)
+    return pd.DataFrame(X).add_prefix("f").assign(speaker=[f"{n:03d}" for n in speakers], label=np.array(labels)[y])
+
+
+def test_a_table_with_three_classes_a_test_split_and_awkward_text(tmp_path):
+    table = simulated_table((16, 12, 12), ["<script>x</script>", "=1+1", "輕度 $a$"]).rename(columns={"f0": "@f0"})
+    table["split"] = np.where(table["speaker"].astype(int) % 4 == 0, "test", "train")
+    table.loc[table["speaker"] == "000", "label"] = ""
+    table.loc[3, "f5"], table["constant"], table["empty"] = np.inf, 1.5, np.nan
+    study = table_study(
+        tmp_path, table, selection={"rankers": "fisher", "sizes": [2, 40]}, evaluation={"folds": 3, "calibrate": True}
+    )
+    study.run()
+
+    metrics = study.result("tables/metrics.csv").query("metric == 'balanced_accuracy'")
+    assert list(metrics.columns) == ["method", "n_features", "split", "metric", "value", "ci_low", "ci_high"]
+    fused = {f"{method}{fusion}" for method in ("fisher", "random") for fusion in ("", "+union", "+majority")}
+    assert set(metrics.query("split == 'test'")["method"]) == {*fused, "all_features"}
+    assert set(metrics["n_features"]) == {2, 14}
+    predictions = study.result("predictions/fisher.parquet")
+    assert "000" in set(predictions.query("split == 'test'")["speaker"])
+    assert not set(predictions.query("split == 'test'")["speaker"]) & set(study.result("splits.parquet")["speaker"])
+    scores = metrics.set_index(["method", "n_features", "split"])["value"]
+    for key, rows in predictions.dropna(subset="label").groupby(["method", "n_features", "split"]):
+        assert scores[key] == pytest.approx(balanced_accuracy_score(rows["label"], rows["predicted"]))
+    assert scores["fisher", 2, "test"] > 0.7
+
+    assert set(study.result("tables/biomarkers.csv")["feature"][:2]) == {"'@f0", "f1"}
+    assert "infinite in f5" in set(study.result("tables/quality.csv")["problem"])
+    page = (tmp_path / "results" / "report.html").read_text()
+    assert "<script>" not in page
+    assert "&lt;script&gt;x" in page
+
+
+def test_changing_held_out_rows_changes_nothing_that_was_fitted(tmp_path):
+    table = simulated_table((10, 10), ["a", "b"]).assign(recording=[f"r{n:02d}" for n in range(40)])
+    table.loc[::5, "f3"] = np.nan
+    rankers = [{"method": name, "steps": 20, "hidden": [8]} for name in ("dfr", "ddr")]
+    config = {
+        "selection": {"prescreen": {"keep": 8}, "rankers": rankers, "sizes": [8]},
+        "evaluation": {"folds": 3, "repeats": 1, "calibrate": True},
+    }
+    original = table_study(tmp_path / "original", table, **config)
+    original.run("--until", "evaluate")
+    witness, *changed = original.result("splits.parquet").query("fold == 0 and role == 'held_out'")["recording"]
+    table.loc[table["recording"].isin(changed), table.filter(like="f").columns] *= -50
+    altered = table_study(tmp_path / "altered", table, **config)
+    altered.run("--until", "evaluate")
+
+    for method in ("dfr", "ddr"):
+        before, after = (study.result(f"rankings/{method}.parquet") for study in (original, altered))
+        pd.testing.assert_frame_equal(before.query("fold == 0"), after.query("fold == 0"), check_exact=True)
+        assert not before.equals(after)
+    # The one held-out row that was left alone goes through the imputer, scaler, SVM and calibration.
+    for method in ("dfr", "ddr", "all_features"):
+        before, after = (
+            study.result(f"predictions/{method}.parquet").set_index("recording") for study in (original, altered)
+        )
+        assert before.loc[witness, "score_a"] == after.loc[witness, "score_a"]
+
+
+@pytest.mark.parametrize("command", [("snakemake", "--cores", "2"), ("speechmarker", "check")])
+def test_every_problem_is_listed_before_anything_is_measured(tmp_path, command):
+    rankers = [{"method": "dfr", "step": 5, "hidden": [0]}, {"method": "dfr", "name": "wide", "s": 40}]
+    study = demo_study(tmp_path, features=[{"name": "pause", "detector": "energy"}], selection={"rankers": rankers})
+    audio = tmp_path / "data" / "audio"
+    (audio / "S07_garden.opus").unlink()
+    shutil.copy(audio / "S01_garden.opus", audio / "S02_garden.opus")
+    output = study.command(*command, fails=True).output
+    assert "5 problems" in output
+    assert "there is no file data/audio/S07_garden.opus" in output
+    assert "there is no option 'step'. Did you mean 'steps'?" in output
+    assert "hidden must be" in output
+    assert "s is 40, but it ranks only 30" in output
+    assert "'S02_garden' is the same audio as 'S01_garden' under another speaker" in output
+    assert not (tmp_path / "results" / "features").exists()
+
+
+def test_losing_over_a_fifth_of_a_class_stops_the_run_early(tmp_path):
+    study = demo_study(tmp_path, features=["egemaps"])
+    for name in pd.read_csv(DEMO / "recordings.csv").query("label == 'affected'")["audio"][:9]:
+        (tmp_path / "data" / name).write_bytes(b"")
+    run = study.run(fails=True)
+    assert "9 of the 40 recordings of the class 'affected' cannot be used" in run.output
+    assert run.jobs == {}
