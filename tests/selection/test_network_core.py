@@ -5,12 +5,12 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from plain_loop import PlainDDR, PlainDFR
+from plain_loop import PlainDDR, PlainDFR, perceptron
 from scipy import stats
 from synthetic import shifted
 from torch import nn
 
-from speechmarker.selection import DDR, DFR
+from speechmarker.selection import DDR, DFR, DFS, FIR, DropoutFR, Gedeon
 from speechmarker.selection.fold import Fold
 from speechmarker.selection.neural.activations import ReluDropout, unpack_keep
 from speechmarker.selection.neural.backend import Backend
@@ -85,6 +85,17 @@ def assert_same(ours, our_gradient, theirs):
     torch.testing.assert_close(ours.double().cpu()[settled], theirs.data[settled], rtol=0, atol=2e-5)
 
 
+def assert_same_network(network, module, fold):
+    ours, our_gradients, theirs = zip(*paired_parameters(network, module, fold), strict=True)
+
+    def flat(parts):
+        return torch.cat([part.detach().flatten() for part in parts])
+
+    whole = flat(theirs)
+    whole.grad = flat(parameter.grad for parameter in theirs)
+    assert_same(flat(ours), flat(our_gradients), whole)
+
+
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("numeric", [False, True])
 @pytest.mark.parametrize("method", ["ddr", "dfr"])
@@ -117,22 +128,12 @@ def test_a_round_matches_the_plain_loop(method, numeric, backend):
     plain.round()
 
     for network, module in networks:
-        pairs = list(paired_parameters(network, module, watched))
-        assert_same(
-            *(torch.cat([part.flatten() for part in parts]) for parts in list(zip(*pairs, strict=True))[:2]),
-            joined(pairs),
-        )
+        assert_same_network(network, module, watched)
     if method == "ddr":
         assert_same(trainer.logits[watched, 0], trainer.logit_gradient[watched, 0], plain.logits)
     else:
         np.testing.assert_array_equal(trainer.best_seen[watched, 0].cpu(), plain.best)
     np.testing.assert_allclose(trainer.scores()[watched].cpu(), plain.scores(), atol=1e-3)
-
-
-def joined(pairs):
-    whole = torch.cat([theirs.data.flatten() for *_, theirs in pairs])
-    whole.grad = torch.cat([theirs.grad.flatten() for *_, theirs in pairs])
-    return whole
 
 
 def train(selector, folds, backend):
@@ -143,19 +144,20 @@ def train(selector, folds, backend):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("method", [DDR, DFR])
+@pytest.mark.parametrize("method", [DDR, DFR, FIR, DFS, DropoutFR])
 def test_folds_in_a_batch_do_not_affect_each_other(method, backend):
     selector, backend = method(hidden=HIDDEN, steps=40), backend_named(backend)
     beside_some = train(selector, [make_fold(1, 90), make_fold(0), make_fold(2)], backend).rankings()[1]
     beside_others = train(selector, [make_fold(3, 30), make_fold(0), make_fold(4)], backend).rankings()[1]
     np.testing.assert_array_equal(beside_some.scores, beside_others.scores)
-    np.testing.assert_array_equal(beside_some.curves["operator"], beside_others.curves["operator"])
+    np.testing.assert_equal(beside_some.curves, beside_others.curves)
     # Alone, a different matrix routine may round differently.
     alone = train(selector, [make_fold(0)], backend).rankings()[0]
-    np.testing.assert_allclose(beside_some.curves["operator"][:3], alone.curves["operator"][:3], rtol=1e-3)
+    for name, curve in alone.curves.items():
+        np.testing.assert_allclose(beside_some.curves[name][:3], curve[:3], rtol=1e-3)
 
 
-@pytest.mark.parametrize("method", [DDR, DFR])
+@pytest.mark.parametrize("method", [DDR, DFR, FIR, DFS, DropoutFR])
 def test_no_step_reads_a_value_back_from_the_device(method):
     """A CUDA graph cannot hold such a read. Tensors on the meta device have no values, so one would raise."""
     trainer = train(method(hidden=HIDDEN, steps=8), [make_fold(0), make_fold(1)], Backend(torch.device("meta")))
@@ -224,3 +226,65 @@ def test_each_fold_draws_only_its_own_rows_and_balances_the_classes():
     assert set(rows[0, :, 0].tolist()) == set(range(100, 110))
     assert set(rows[1, :, 0].tolist()) == set(range(50))
     assert targets[0, :, 1].mean() == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("method", [DFS, DropoutFR])
+def test_a_gated_step_matches_autograd(method, backend):
+    trainer = method(hidden=HIDDEN, penalty=0.05).trainer([make_fold(0), make_fold(1)], backend_named(backend))
+    trainer.start(1)
+    module = perceptron([13, *HIDDEN, 3], lambda _: [nn.ReLU()])
+    mirror(trainer.network, module, 1)
+    gates = trainer.gates[1, 0].double().cpu().requires_grad_()
+    batches, uniforms = spy(trainer.samples, "draw"), spy(trainer.streams, "uniform")
+    trainer.step()
+
+    def elastic_net(values):
+        return 0.5 * values.abs().sum() + 0.25 * values.square().sum()
+
+    if method is DFS:
+        factors = gates
+        penalty = 0.05 * elastic_net(gates) + 0.001 * sum(elastic_net(layer.weight) for layer in module[::2])
+    else:
+        factors = 1 - torch.sigmoid((gates + uniforms[-1][1].double().logit()) / 0.1)
+        penalty = 0.05 * factors.sum(dim=1).mean()
+    x, targets = (part[1].double() for part in batches[0])
+    (nn.functional.cross_entropy(module(x * factors), targets) + penalty).backward()
+    torch.optim.Adam([gates, *module.parameters()]).step()
+    assert_same(trainer.gates[1, 0], trainer.gate_gradient[1, 0], gates)
+    assert_same_network(trainer.network, module, 1)
+
+
+def test_a_plain_networks_epochs_match_autograd():
+    trainer = Gedeon(hidden=HIDDEN, class_weight=None).trainer([make_fold(0, 90), make_fold(1, 60)], NUMBA)
+    trainer.start(1)
+    module = nn.Sequential(*perceptron([13, *HIDDEN, 3], lambda _: [nn.ReLU()]), nn.Sigmoid())
+    mirror(trainer.network, module, 1)
+    trainer.epochs(3)
+    x, targets = trainer.training.rows[1, :36].double(), trainer.training.targets[1, :36].double()
+    for _ in range(3):
+        module.zero_grad()
+        nn.functional.mse_loss(module(x), targets).backward()
+        torch.optim.SGD(module.parameters(), lr=0.1).step()
+    assert_same_network(trainer.network, module, 1)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_firs_search_matches_a_plain_one(backend):
+    trainer = train(FIR(hidden=HIDDEN, s=4, steps=60), [make_fold(seed) for seed in range(4)], backend_named(backend))
+    for fold, scores in enumerate(trainer.scores().cpu()):
+        module = perceptron([13, *HIDDEN, 1], lambda _: [nn.Sigmoid()])
+        mirror(trainer.selector, module, fold)
+
+        def importance(mask, module=module):
+            return -torch.func.grad(lambda z: module(z)[0])(mask)
+
+        mask = torch.zeros(13).double()
+        mask[importance(mask + 0.5).topk(4).indices] = 1
+        for _ in range(5):
+            trial, slope = mask.clone(), importance(mask)
+            trial[slope.where(mask == 1, torch.inf).argmin()], trial[slope.where(mask == 0, -torch.inf).argmax()] = 0, 1
+            if module(trial) >= module(mask):
+                break
+            mask = trial
+        torch.testing.assert_close(scores.double(), importance(mask), rtol=1e-3, atol=1e-7)

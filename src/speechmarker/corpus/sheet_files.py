@@ -108,7 +108,8 @@ def _workbook_rows(path: Path, keys: set[str], worksheet: str | None) -> list[Ro
     try:
         with CalamineWorkbook.from_path(path) as workbook:
             grids = {
-                name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False) for name in workbook.sheet_names
+                name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in workbook.sheet_names
             }
     except (CalamineError, OSError) as error:
         raise InputError(f"{path}: cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from None

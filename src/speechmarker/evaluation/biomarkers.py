@@ -51,9 +51,7 @@ def compare_classes(cohort: Fold, positive: int | None) -> pd.DataFrame:
 
 def _one_row_per_speaker(cohort: Fold) -> tuple[np.ndarray, np.ndarray]:
     """A speaker whose label changes counts under the label with most of their recordings."""
-    if cohort.groups is None:
-        return cohort.X, cohort.y
-    speaker = np.unique(cohort.groups, return_inverse=True)[1]
+    speaker = cohort.speakers()
     counts = np.zeros((speaker.max() + 1, len(cohort.classes)))
     np.add.at(counts, (speaker, cohort.y), 1)
     labels = counts.argmax(axis=1)

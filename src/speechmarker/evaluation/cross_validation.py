@@ -25,8 +25,7 @@ class Predictions:
 
 
 def fit(svm: Svm, training: Fold) -> FittedSvm:
-    speakers = np.arange(len(training.y)) if training.groups is None else training.groups
-    return svm.fit(training.X, training.y, speakers)
+    return svm.fit(training.X, training.y, training.speakers())
 
 
 def cross_validate(

@@ -1,11 +1,13 @@
 """The scikit-learn transformer that every selection method is."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
@@ -13,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from speechmarker.errors import InputError
 from speechmarker.learning.preprocessing import Standardiser
-from speechmarker.parameters import Count, check_parameters
+from speechmarker.parameters import Count, Positive, check_parameters
+from speechmarker.progress import spoken_duration
 from speechmarker.selection.fold import Fold, Ranking
 
 T = TypeVar("T")
@@ -24,6 +27,11 @@ Progress = Callable[[float], None]
 
 def no_progress(folds_done: float) -> None:
     pass
+
+
+def unchecked_fits() -> AbstractContextManager[None]:
+    """For thousands of small fits, where scikit-learn's checks would take longer than the fitting."""
+    return config_context(assume_finite=True, skip_parameter_validation=True)
 
 
 @dataclass_transform(field_specifiers=(field,))
@@ -44,6 +52,7 @@ class Selector(SelectorMixin, BaseEstimator):
     n_features : how many columns `transform` keeps
     target : what `y` is. "auto" takes it for a number if it has fractions, or if it is more than ten
         different whole numbers of which some occur only once or twice.
+    max_hours : a fit that is expected to take longer is refused before it starts
 
     Attributes
     ----------
@@ -55,9 +64,10 @@ class Selector(SelectorMixin, BaseEstimator):
     n_features: Count = 10
     _: KW_ONLY
     target: Literal["auto", "classes", "numeric"] = "auto"
+    max_hours: Positive = 24.0
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Rank the columns of `X`. `groups` gives each row's speaker."""
+    def fit(self, X: Any, y: Any, groups: Any = None, feature_sets: Any = None) -> Self:
+        """Rank the columns of `X`. `groups` gives each row's speaker, and `feature_sets` each column's set."""
         check_parameters(self)
         categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
         try:
@@ -66,6 +76,10 @@ class Selector(SelectorMixin, BaseEstimator):
             raise InputError(str(error)) from None
         kind = self._target_kind()
         fold = _as_fold(X, y, groups, "classes" if categorical and kind == "auto" else kind)
+        if feature_sets is not None:
+            if np.shape(feature_sets) != X.shape[1:]:
+                raise InputError(f"feature_sets must name a set for each of the {X.shape[1]} columns.")
+            fold = replace(fold, feature_sets=np.asarray(feature_sets))
         self._keep(self.rank_folds([fold])[0])
         return self
 
@@ -78,6 +92,8 @@ class Selector(SelectorMixin, BaseEstimator):
             usable.append(np.flatnonzero(standardiser.usable))
             standardised.append(replace(fold, X=standardiser.transform(fold.X)).columns(usable[-1]))
         with_choice = [fold for fold in standardised if fold.X.shape[1] > 1]
+        for shape in {fold.X.shape for fold in with_choice}:
+            self.check_size(*shape)
         rankings = iter(self._rank_all(with_choice, progress) if with_choice else [])
         return [
             (next(rankings) if len(kept) > 1 else Ranking(np.ones(len(kept)))).widened(
@@ -87,7 +103,16 @@ class Selector(SelectorMixin, BaseEstimator):
         ]
 
     def check_size(self, n_rows: int, n_columns: int) -> None:
-        """Raise `InputError` if the parameters cannot work on a table of this size."""
+        """Raise `InputError` if the parameters cannot work on a table of this size, or would take too long."""
+        if (seconds := self.estimated_seconds(n_rows, n_columns)) > 3_600 * self.max_hours:
+            raise InputError(
+                f"{type(self).__name__} would take about {spoken_duration(seconds)} on {n_rows:,} rows and "
+                f"{n_columns:,} features. Screen the features with a filter first, or raise max_hours to go ahead."
+            )
+
+    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
+        """The time to rank one fold, to within a few times. It is 0 for methods that are always quick."""
+        return 0.0
 
     def gains_from_batches(self) -> bool:
         """Whether `rank_folds` is faster on many folds at once than on one after another."""
@@ -96,7 +121,6 @@ class Selector(SelectorMixin, BaseEstimator):
     def _rank_all(self, folds: Sequence[Fold], progress: Progress) -> list[Ranking]:
         rankings = []
         for fold in folds:
-            self.check_size(*fold.X.shape)
             rankings.append(self._rank(fold))
             progress(1.0)
         return rankings

@@ -7,6 +7,7 @@ import numpy as np
 
 from speechmarker.errors import InputError
 from speechmarker.learning.preprocessing import group_means
+from speechmarker.learning.splits import speaker_folds
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,24 @@ class Fold:
         groups = None if self.groups is None else self.groups[kept]
         return replace(self, X=self.X[kept], y=self.y[kept], groups=groups)
 
+    def speakers(self) -> np.ndarray:
+        """Each row's speaker, numbered from 0. Without `groups`, every row is its own."""
+        return np.arange(len(self.y)) if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
+
+    def strata(self) -> np.ndarray:
+        return np.zeros(len(self.y)) if self.numeric else self.y
+
+    def inner_splits(self, n_folds: int, random: np.random.RandomState) -> list[tuple[np.ndarray, np.ndarray]]:
+        """(training rows, held-out rows) by speaker, leaving out any split that has only one class to learn."""
+        folds = speaker_folds(self.strata(), self.speakers(), n_folds, np.random.default_rng(random.randint(2**31)))
+        splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
+        return [(train, held_out) for train, held_out in splits if len(np.unique(self.y[train])) > 1]
+
     def speaker_means(self) -> Self:
         """One row for each speaker, or for each label of a speaker whose label changes."""
         if self.groups is None:
             return self
-        units = np.unique(self.groups, return_inverse=True)[1]
+        units = self.speakers()
         if not self.numeric:
             units = units * len(self.classes) + self.y
         first_rows = np.unique(units, return_index=True)[1]
@@ -80,7 +94,6 @@ class Ranking:
 
     scores: np.ndarray
     curves: dict[str, np.ndarray] = field(default_factory=dict)
-    notes: dict[str, float] = field(default_factory=dict)
 
     @property
     def order(self) -> np.ndarray:

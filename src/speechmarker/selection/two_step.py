@@ -27,6 +27,10 @@ class TwoStep(Selector):
         self.prescreen.check_size(n_rows, n_columns)
         self.ranker.check_size(n_rows, min(n_columns, self.prescreen._n_kept()))
 
+    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
+        screened = min(n_columns, self.prescreen._n_kept())
+        return self.prescreen.estimated_seconds(n_rows, n_columns) + self.ranker.estimated_seconds(n_rows, screened)
+
     def gains_from_batches(self) -> bool:
         return self.prescreen.gains_from_batches() or self.ranker.gains_from_batches()
 

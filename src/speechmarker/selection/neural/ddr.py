@@ -16,7 +16,7 @@ from speechmarker.selection.neural.dual import N_MASKS, DualTrainer
 from speechmarker.selection.neural.inputs import Rows
 from speechmarker.selection.neural.ranker import NeuralRanker
 from speechmarker.selection.neural.streams import Streams
-from speechmarker.selection.neural.training import Phase, Samples, relaxed_keep, relaxed_keep_backward
+from speechmarker.selection.neural.training import BATCH, Phase, Samples, relaxed_keep, relaxed_keep_backward
 
 
 @selector
@@ -36,6 +36,9 @@ class DDR(NeuralRanker):
     steps: Count = 25_000
     initial_dropout: Share = 0.35
     selector_hidden: tuple[Count, ...] | None = None
+
+    def _step_cost(self, n_rows: int, n_columns: int) -> tuple[float, float]:
+        return 4e-4, 3 * N_MASKS * BATCH * self._n_weights(n_columns)
 
     def _trainer(self, folds: Sequence[Fold], streams: Streams) -> "DDRTrainer":
         return DDRTrainer(self, self._samples(folds, streams), streams)

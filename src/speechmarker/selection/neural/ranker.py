@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -41,6 +42,18 @@ class NeuralRanker(Selector):
         streams = Streams([self._random(fold).randint(2**31) for fold in folds], backend)
         return self._trainer(folds, streams)
 
+    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
+        overhead, operations = self._step_cost(n_rows, n_columns)
+        on_gpu = self.device != "cpu" and torch.cuda.is_available()
+        return self.steps * (overhead + operations / (2e12 if on_gpu else 3e10))
+
+    def _step_cost(self, n_rows: int, n_columns: int) -> tuple[float, float]:
+        """Roughly, a step's fixed seconds and its arithmetic operations."""
+        return 2e-4, 8 * BATCH * self._n_weights(n_columns)
+
+    def _n_weights(self, n_inputs: int) -> int:
+        return sum(inputs * outputs for inputs, outputs in pairwise([n_inputs, *self.hidden, 1]))
+
     def gains_from_batches(self) -> bool:
         return Backend.named(self.device).device.type == "cuda"
 
@@ -51,10 +64,12 @@ class NeuralRanker(Selector):
         return Samples(folds, [fold.row_weights(self.class_weight) for fold in folds], streams)
 
     def _rank_all(self, folds: Sequence[Fold], progress: Progress) -> list[Ranking]:
+        return self._train_all(folds, progress)
+
+    def _train_all(self, folds: Sequence[Fold], progress: Progress) -> list[Ranking]:
         backend = Backend.named(self.device)
         alike = defaultdict(list)
         for index, fold in enumerate(folds):
-            self.check_size(*fold.X.shape)
             alike[fold.X.shape[1], fold.classes].append(index)
         rankings: dict[int, Ranking] = {}
         for waiting in alike.values():

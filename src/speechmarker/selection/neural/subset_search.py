@@ -14,7 +14,7 @@ from speechmarker.selection.neural.inputs import Pairs, Rows
 from speechmarker.selection.neural.ranker import NeuralRanker
 from speechmarker.selection.neural.sparse_inputs import SparseMasks, SparsePairs
 from speechmarker.selection.neural.streams import Streams, Subsets
-from speechmarker.selection.neural.training import Samples
+from speechmarker.selection.neural.training import BATCH, Samples
 
 
 @selector
@@ -37,7 +37,12 @@ class SubsetRanker(NeuralRanker):
         s = self.s or max(1, min(100, n_columns // 4))
         return s, self.p or max(1, min(round(0.3 * s), n_columns - s))
 
+    def _step_cost(self, n_rows: int, n_columns: int) -> tuple[float, float]:
+        touched = self._n_weights(self.mask_sizes(n_columns)[0])
+        return 6e-4, 3 * N_MASKS * BATCH * touched + 150 * self._n_weights(n_columns)
+
     def check_size(self, n_rows: int, n_columns: int) -> None:
+        super().check_size(n_rows, n_columns)
         s, p = self.mask_sizes(n_columns)
         name = type(self).__name__
         if s >= n_columns > 1:

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from speechmarker.selection.base import Progress
 from speechmarker.selection.fold import Fold, Ranking
+from speechmarker.selection.neural.backend import Backend
 from speechmarker.selection.neural.streams import Streams
 
 BATCH = 32
@@ -17,6 +18,12 @@ Phase = tuple[Callable[[], None], int]
 """A step, and how many times to take it."""
 
 
+def padded(arrays: Sequence[np.ndarray], backend: Backend, fill: float = 0.0) -> Tensor:
+    """One array for each fold, lengthened to the longest and stacked on the device."""
+    tensors = [torch.tensor(np.ascontiguousarray(array), dtype=torch.float32) for array in arrays]
+    return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=fill).to(backend.device)
+
+
 class Samples:
     """Each fold's own rows, drawn in proportion to their weights. Folds may differ in length."""
 
@@ -24,19 +31,11 @@ class Samples:
         self.n_features, self.n_outputs = folds[0].X.shape[1], folds[0].targets().shape[1]
         self.numeric = folds[0].numeric
         self._streams = streams
-        longest = max(len(fold.y) for fold in folds)
-        rows = np.zeros((len(folds), longest, self.n_features), dtype=np.float32)
-        targets = np.zeros((len(folds), longest, self.n_outputs), dtype=np.float32)
-        cumulative = np.ones((len(folds), longest), dtype=np.float32)
-        for index, (fold, weight) in enumerate(zip(folds, weights, strict=True)):
-            length = len(fold.y)
-            rows[index, :length], targets[index, :length] = fold.X, fold.targets()
-            cumulative[index, :length] = np.cumsum(weight) / weight.sum()
-        device = streams.backend.device
-        self._rows = torch.tensor(rows, device=device).flatten(0, 1)
-        self._targets = torch.tensor(targets, device=device).flatten(0, 1)
-        self._cumulative = torch.tensor(cumulative, device=device)
-        self._first_rows = torch.arange(len(folds), device=device)[:, None] * longest
+        backend = streams.backend
+        self._rows = padded([fold.X for fold in folds], backend).flatten(0, 1)
+        self._targets = padded([fold.targets() for fold in folds], backend).flatten(0, 1)
+        self._cumulative = padded([np.cumsum(weight) / weight.sum() for weight in weights], backend, fill=1.0)
+        self._first_rows = torch.arange(len(folds), device=backend.device)[:, None] * self._cumulative.shape[1]
 
     def draw(self) -> tuple[Tensor, Tensor]:
         """A batch: (folds, BATCH, features) and its targets, (folds, BATCH, outputs)."""

@@ -4,7 +4,7 @@ from speechmarker.corpus.feature_table import read_feature_table
 from speechmarker.errors import Problems
 from speechmarker.features.inspection import inspect_all
 from speechmarker.files import write_text
-from speechmarker.progress import log
+from speechmarker.progress import log, spoken_duration
 from speechmarker.storage import Store
 from speechmarker.workflow import paths
 from speechmarker.workflow.quality import LEFT_OUT, Finding, check_losses, first_findings, left_out
@@ -44,10 +44,15 @@ def check_thoroughly(study: Study, problems: Problems) -> list[Finding]:
             n_features += table.shape[1]
             empty = table.index[table.isna().all(axis=1)]
             findings += [Finding(name, "the table has no values for it", LEFT_OUT, TABLE) for name in empty]
+    folds = config.evaluation.folds
+    n_rows = int((manifest.included["split"] == "train").sum()) * (folds - 1) // folds
     for label, ranker in study.rankers.items():
         with problems.collect(f"config, selection, {label}"):
             selector = build_selector(config, ranker)
-            selector.check_size(len(manifest.included), n_features)
+            selector.check_size(n_rows, max(1, n_features))
+            seconds = selector.estimated_seconds(n_rows, max(1, n_features)) * folds * config.evaluation.repeats
+            if seconds > 1_800:
+                log.info("%s will take roughly %s of one processor's time.", label, spoken_duration(seconds))
 
     present = {
         name: source
