@@ -2,9 +2,9 @@
 corpus:
   recordings: data/recordings.csv
   positive: affected
-features: [egemaps, is10, emobase, pause, bert]
+features: [egemaps, is10, emobase, pause, linguistic, lexical, fluency, bert]
 selection:
-  rankers: [dfr, ddr]
+  rankers: [auto, dfr, ddr]
 evaluation: {folds: 5, repeats: 1}
 report:
   title: speechmarker demo

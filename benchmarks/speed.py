@@ -6,6 +6,7 @@
 """
 
 import sys
+import time
 
 import numpy as np
 import torch
@@ -39,13 +40,15 @@ def step_times(selector, X, y, backend, n_folds, rounds):
     plain, n_plain = plain_loop_for(selector, X, y), max(1, rounds // 20)
     folds = [Fold(X, y, (0, 1), seed=seed) for seed in range(n_folds)]
 
+    clock = time.process_time if backend.numba else time.perf_counter
+
     def ours():
         with backend.training():
             trainer = selector.set_params(steps=2 * rounds).trainer(folds, backend)
             trainer.train(lambda _: None)
             trainer.rankings()
 
-    seconds = best_of_turns([lambda: [plain.round() for _ in range(n_plain)], ours])
+    seconds = best_of_turns([lambda: [plain.round() for _ in range(n_plain)], ours], clock=clock)
     return seconds[0] / (2 * n_plain), seconds[1] / (2 * rounds * n_folds)
 
 

@@ -3,15 +3,15 @@
 import time
 
 
-def best_of_turns(rivals, turns=5):
-    """Seconds for one call of each rival, after a first call that is not counted."""
+def best_of_turns(rivals, turns=5, clock=time.process_time):
+    """CPU seconds for one call of each rival, after a first call that is not counted."""
     best = [float("inf")] * len(rivals)
     for turn in range(turns + 1):
         for index, rival in enumerate(rivals):
-            started = time.perf_counter()
+            started = clock()
             rival()
             if turn:
-                best[index] = min(best[index], time.perf_counter() - started)
+                best[index] = min(best[index], clock() - started)
     return best
 
 

@@ -1,14 +1,17 @@
 """Make the simulated demo corpus in `data/` from text-to-speech voices.
 
-    pip install piper-tts huggingface_hub soxr av    # in an environment of its own: piper is GPL
+    pip install piper-tts huggingface_hub soxr av spacy    # in an environment of its own: piper is GPL
+    python -m spacy download en_core_web_sm
     python scripts/make_demo_corpus.py data
 
 Forty simulated speakers describe two pictures each. The `affected` group pauses longer, speaks more slowly,
 uses more pronouns and repeats more words. Each trait is drawn apart for each speaker, so the groups overlap.
-Voice, pitch, noise, level and age are dealt evenly to the two groups.
+Voice, pitch, noise, level and age are dealt evenly to the two groups. The transcripts are CHAT, with times and with
+spaCy's tags.
 """
 
 import csv
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +20,7 @@ import av
 import numpy as np
 import onnxruntime
 import soxr
+import spacy
 from huggingface_hub import hf_hub_download
 from piper_tts import PiperVoice, SynthesisConfig
 
@@ -149,6 +153,24 @@ def write_opus(path, samples):
         container.mux([*stream.encode(frame), *stream.encode(None)])
 
 
+def chat_transcript(sentences, times, tagger):
+    lines = ["@UTF8", "@Begin", "@Languages:\teng", "@Participants:\tPAR Participant"]
+    lines += ["@ID:\teng|demo|PAR|||||Participant|||", "@Comment:\tSimulated. The tags are a model's."]
+    for phrases, (start, end) in zip(sentences, times, strict=True):
+        written = re.sub(r"\b(\w+)(?= \1\b)", r"\1 [/]", " ".join(phrases))
+        tokens = tagger(re.sub(r"\w+ \[/\] ", "", written) + " .")
+        arcs = [f"{each.i + 1}|{0 if each.head == each else each.head.i + 1}|{each.dep_.upper()}" for each in tokens]
+        lines.append(f"*PAR:\t{written} . \x15{1000 * start:.0f}_{1000 * end:.0f}\x15")
+        lines += [f"%mor:\t{' '.join(map(mor_item, tokens[:-1]))} .", f"%gra:\t{' '.join(arcs)}"]
+    return "\n".join([*lines, "@End", ""])
+
+
+def mor_item(token):
+    features = [*token.morph.get("VerbForm"), *token.morph.get("Tense")]
+    features += {"VBZ": ["S3"], "NNS": ["Plur"], "PRP$": ["Gen"]}.get(token.tag_, [])
+    return "-".join([f"{token.pos_.lower()}|{token.lemma_}", *features])
+
+
 def load_voice(name):
     model, settings = (hf_hub_download("rhasspy/piper-voices", name + end) for end in (".onnx", ".onnx.json"))
     return PiperVoice.load(model, settings)
@@ -158,16 +180,17 @@ def main(folder):
     onnxruntime.set_seed(0)
     random = np.random.default_rng(0)
     voices = {name: load_voice(name) for name in dict(VOICES)}
+    tagger = spacy.load("en_core_web_sm")
     for part in ("audio", "transcripts"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     rows = [["speaker", "label", "task", "age", "sex", "audio", "transcript"]]
     for speaker in sorted(make_speakers(random), key=lambda speaker: speaker.name):
         for picture in PICTURES:
             sentences = list(describe(picture, speaker, random))
-            samples, _ = record(voices[speaker.voice], speaker, sentences, random)
-            audio, transcript = (f"audio/{speaker.name}_{picture}.opus", f"transcripts/{speaker.name}_{picture}.txt")
+            samples, times = record(voices[speaker.voice], speaker, sentences, random)
+            audio, transcript = (f"audio/{speaker.name}_{picture}.opus", f"transcripts/{speaker.name}_{picture}.cha")
             write_opus(folder / audio, samples)
-            (folder / transcript).write_text("".join(" ".join(each).capitalize() + ".\n" for each in sentences))
+            (folder / transcript).write_text(chat_transcript(sentences, times, tagger))
             rows.append([speaker.name, speaker.label, picture, speaker.age, speaker.sex, audio, transcript])
     with (folder / "recordings.csv").open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(rows)

@@ -38,3 +38,9 @@ def tiny_models(tmp_path_factory):
     hf.Wav2Vec2Model(wav2vec2).save_pretrained(folder / "wav2vec2")
     hf.Wav2Vec2FeatureExtractor().save_pretrained(folder / "wav2vec2")
     return {name: str(folder / name) for name in ("bert", "wav2vec2")}
+
+
+@pytest.fixture(scope="session")
+def spacy_models():
+    for model in ("en_core_web_sm", "zh_core_web_sm"):
+        pytest.importorskip(model, reason="needs spaCy's small models, which `make test` installs")

@@ -33,6 +33,29 @@ def check(
     print(summary(study, findings))
 
 
+@app.command()
+def extract(
+    feature_set: Annotated[str, typer.Argument(help="A set's name, such as egemaps or lexical.")],
+    files: Annotated[list[Path], typer.Argument(help="Audio and transcripts. Two with one stem are one recording.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .csv or .parquet file; else CSV is printed.")
+    ] = None,
+    language: Annotated[str, typer.Option(help="en, zh or yue.")] = "en",
+    participant: Annotated[str | None, typer.Option(help="The speaker or tier that counts.")] = None,
+    tagger: Annotated[str, typer.Option(help="stanza or spacy.")] = "stanza",
+    retag: Annotated[bool, typer.Option("--retag", help="Tag even transcripts that have %mor.")] = False,
+    model: Annotated[str | None, typer.Option(help="A hub name or a folder.")] = None,
+    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    option: Annotated[list[str] | None, typer.Option(help="One of the set's options, as in source=words.")] = None,
+) -> None:
+    """Measure one feature set on some files, with no study. A file that yields nothing gets an empty row."""
+    from speechmarker.config_file import parse_options
+    from speechmarker.features.standalone import extract_files
+
+    settings = {"language": language, "tagger": tagger, "retag": retag, "model": model, "device": device}
+    extract_files(feature_set, files, output, participant, settings | parse_options(option or []))
+
+
 def main() -> None:
     log = logging.getLogger("speechmarker")
     log.setLevel(logging.INFO)

@@ -91,7 +91,7 @@ class FeatureChoice(Choice):
 
 class Prescreen(Choice):
     method: Annotated[str, _one_of([*METHODS, "none"], "selection method")] = "mutual_info"
-    """The filter that runs before each ranker, or `none`."""
+    """The filter that runs before each ranker but `auto`, or `none`."""
     keep: Count = 50
     """How many features it passes on. All are kept if there are fewer."""
 
@@ -145,7 +145,10 @@ class Corpus(Section):
 
 class Selection(Section):
     prescreen: Prescreen = Prescreen()
-    rankers: Annotated[list[Ranker], BeforeValidator(_as_list), Field(min_length=1)] = [Ranker(method="dfr")]
+    rankers: Annotated[list[Ranker], BeforeValidator(_as_list), Field(min_length=1)] = [
+        Ranker(method="auto"),
+        Ranker(method="dfr"),
+    ]
     """Each a name, or `{method: ddr, steps: 30000}`. Add `name` to run a method twice. The first gives the headline."""
     sizes: Annotated[list[Count], BeforeValidator(_as_list), Field(min_length=1, max_length=200)] = [5, 10, 15, 20, 25]
     """How many of the best features each classifier gets. A size past the number of features means all of them."""
@@ -221,7 +224,9 @@ class Config(Section):
     evaluation: Evaluation = Evaluation()
     report: Report = Report()
     tagger: Annotated[Literal["stanza", "spacy"], AnyCase] = "stanza"
-    """The tagger for sets that need parts of speech."""
+    """The tagger for English and Mandarin transcripts that have no tags of their own."""
+    retag: bool = False
+    """Tag every transcript with `tagger`, even those that have `%mor`."""
     device: Annotated[str, AnyCase] = "auto"
     """`cpu`, `cuda`, `cuda:1`, or `auto` for a GPU if there is one."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0

@@ -1,6 +1,6 @@
 """Reading `config.yaml`, with messages that name the line and the cure."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,18 @@ def read_settings(path: Path) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise InputError(f"{path}: must hold keys and values, starting with `corpus:`.")
     return settings
+
+
+def parse_options(options: Iterable[str]) -> dict[str, Any]:
+    """From `name=value`, each value being YAML."""
+    parsed = {}
+    for option in options:
+        name, equals, value = option.partition("=")
+        try:
+            parsed[name.strip()] = YAML(typ="safe").load(value if equals else "[")
+        except YAMLError:
+            raise InputError(f"The option '{option}' cannot be read. Write it as name=value.") from None
+    return parsed
 
 
 def overridden(settings: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

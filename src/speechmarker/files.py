@@ -27,7 +27,8 @@ def read_text(path: Path, most_megabytes: int) -> str:
     """The file's text, with `\\n` for every kind of line end."""
     check_readable(path, most_megabytes)
     try:
-        data = path.read_bytes()
+        # CHAT's time bullets are a control character, which would make the file look binary.
+        data = path.read_bytes().replace(b"\x15", b" ")
         found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1, compat_names=False)
         return path.read_text(found["encoding"] or "utf-8")
     except UnicodeError:

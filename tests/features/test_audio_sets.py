@@ -64,14 +64,16 @@ def test_a_noise_in_a_pause_does_not_split_it(tmp_path):
     samples = spliced([3.5])
     at = len(phrase()) + 3 * RATE
     samples[at : at + 3_000] += phrase().std() * np.random.default_rng(1).standard_normal(3_000)
-    assert measured(Pause(Context()), recording_of(tmp_path, samples))["pause_3-4s_mean_length"] == pytest.approx(
-        3.5, abs=0.04
-    )
+    assert measured(Pause(Context(), per="syllables"), recording_of(tmp_path, samples))[
+        "pause_3-4s_mean_length"
+    ] == pytest.approx(3.5, abs=0.04)
 
 
 def test_room_noise_alone_has_no_pauses_to_measure(tmp_path):
     with pytest.raises(Unmeasurable, match="no speech"):
-        Pause(Context()).measure(recording_of(tmp_path, 0.01 * np.random.default_rng(0).standard_normal(5 * RATE)))
+        Pause(Context(), per="syllables").measure(
+            recording_of(tmp_path, 0.01 * np.random.default_rng(0).standard_normal(5 * RATE))
+        )
 
 
 def test_syllables_are_voiced_peaks():

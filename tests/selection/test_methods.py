@@ -24,7 +24,7 @@ from speechmarker.selection import (
     SequentialForward,
     SparseGroupLasso,
 )
-from speechmarker.selection.extra_trees import tree_importance
+from speechmarker.selection.auto.extra_trees import tree_importance
 from speechmarker.selection.fold import Fold
 
 TARGETS = ["two classes", "four classes", "number"]
@@ -125,7 +125,7 @@ def test_our_extra_trees_give_scikit_learns_importances(target):
     weights = np.where(X[:, 5] > 0, 1.5, 0.5)
     fold = Fold(X, y, () if target == "number" else tuple(np.unique(y)))
     forest = (ExtraTreesRegressor if fold.numeric else ExtraTreesClassifier)(600, max_features="sqrt", random_state=0)
-    ours = tree_importance(fold, weights, 5_000, np.random.RandomState(0))
+    ours = tree_importance(fold, weights, 5_000, np.random.RandomState(0), n_tried=3)
     np.testing.assert_allclose(ours / ours.sum(), forest.fit(X, y, weights).feature_importances_, atol=0.012)
 
 

@@ -12,9 +12,11 @@ from torch import nn
 
 from speechmarker.selection import DDR, DFR, DFS, FIR, DropoutFR, Gedeon
 from speechmarker.selection.fold import Fold
-from speechmarker.selection.neural.activations import ReluDropout, unpack_keep
+from speechmarker.selection.neural.activations import Relu, ReluDropout, unpack_keep
 from speechmarker.selection.neural.backend import Backend
 from speechmarker.selection.neural.inputs import Pairs, Rows
+from speechmarker.selection.neural.lazy_adam import LazyAdam
+from speechmarker.selection.neural.network import Network
 from speechmarker.selection.neural.sparse_inputs import SparseMasks, SparsePairs
 from speechmarker.selection.neural.streams import Streams, Subsets
 
@@ -98,9 +100,12 @@ def assert_same_network(network, module, fold):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize("numeric", [False, True])
-@pytest.mark.parametrize("method", ["ddr", "dfr"])
+@pytest.mark.parametrize("method", ["ddr", "dfr", "wide dfr"])
 def test_a_round_matches_the_plain_loop(method, numeric, backend):
-    folds, watched = [make_fold(seed, 50 + 7 * seed, numeric=numeric) for seed in range(3)], 1
+    folds, watched = (
+        [make_fold(seed, 50 + 7 * seed, 90 if method == "wide dfr" else 13, numeric) for seed in range(3)],
+        1,
+    )
     X, y = folds[watched].X, folds[watched].y
     plain = PlainDDR(X, y, HIDDEN) if method == "ddr" else PlainDFR(X, y, HIDDEN, 5, 1)
     selector = DDR(hidden=HIDDEN) if method == "ddr" else DFR(hidden=HIDDEN, s=5, p=1)
@@ -109,7 +114,7 @@ def test_a_round_matches_the_plain_loop(method, numeric, backend):
     networks = [(trainer.operator, plain.operator), (trainer.selector, plain.selector)]
     for network, module in networks:
         mirror(network, module, watched)
-    if method == "dfr":
+    if method != "ddr":
         trainer.best_seen.copy_(trainer.random_masks(1))
     batches, uniforms = spy(trainer.samples, "draw"), spy(trainer.streams, "uniform")
     masks = spy(trainer, "operator_step", keep=lambda arguments, _: arguments[0])
@@ -127,6 +132,10 @@ def test_a_round_matches_the_plain_loop(method, numeric, backend):
         plain.masks = lambda top: masks.pop(0)[watched].double()
     plain.round()
 
+    if isinstance(trainer.operator_adam, LazyAdam):
+        gradient = trainer.operator.gradient.clone()
+        trainer.operator_adam.prepare(torch.ones_like(trainer.best_seen))
+        trainer.operator.gradient.copy_(gradient)
     for network, module in networks:
         assert_same_network(network, module, watched)
     if method == "ddr":
@@ -212,10 +221,27 @@ def test_sparse_inputs_equal_dense_ones(d, share_on, share_changed, seed):
     for sparse, dense, width, rows in cases:
         weight, bias, delta = torch.randn(2, width, 5), torch.randn(2, 1, 5), torch.randn(2, rows, 5)
         torch.testing.assert_close(sparse.forward(weight, bias), dense.forward(weight, bias), atol=1e-4, rtol=0)
-        gradients = torch.full((2, *weight.shape), torch.nan)
+        gradients = torch.zeros(2, *weight.shape)
         for source, gradient in zip((sparse, dense), gradients, strict=True):
             source.backward(delta, delta.view(2, 6, -1, 5).sum(2), gradient)
         torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)
+
+
+def test_lazy_adam_is_torchs_adam_on_gradients_that_are_mostly_zero():
+    torch.manual_seed(0)
+    network = Network(Streams([0, 1], NUMBA), [2 * 20, 6, 2], Relu)
+    lazy, expected = LazyAdam(network, 0.001, 400, NUMBA), network.values.double()
+    plain = torch.optim.Adam([expected])
+    for _ in range(400):
+        masks = torch.rand(2, 1, 20) < torch.logspace(-2.5, 0, 20)
+        lazy.prepare(masks)
+        network.weight_gradients[0] += 1e-4 * torch.randn(2, 40, 6) * masks.repeat(1, 1, 2).mT
+        network.weight_gradients[1].normal_()
+        expected.grad = network.gradient.double()
+        lazy.step()
+        plain.step()
+    lazy.prepare(torch.ones(2, 1, 20, dtype=torch.bool))
+    torch.testing.assert_close(network.values.double(), expected, rtol=0, atol=2e-6)
 
 
 def test_each_fold_draws_only_its_own_rows_and_balances_the_classes():

@@ -25,13 +25,17 @@ _SEEKABLE_FORMATS = {"wav", "flac", "aiff", "w64"}
 
 @dataclass(frozen=True)
 class Audio:
-    """float32 `samples` at `SAMPLE_RATE`, within ±1. `notes` pairs each fault with what was done about it."""
+    """float32 `samples` at `SAMPLE_RATE`, within ±1.
+
+    `notes` pairs each fault with what was done about it. `joins` are the seconds at which something was cut out.
+    """
 
     samples: np.ndarray
     source_rate: int
     channels: int
     codec: str
     notes: tuple[tuple[str, str], ...] = ()
+    joins: tuple[float, ...] = ()
 
     @property
     def seconds(self) -> float:

@@ -1,15 +1,21 @@
 """Counting syllables without a transcript, after de Jong and Wempe (2009)."""
 
+from typing import Literal
+
 import numpy as np
 from scipy import signal
 
-from speechmarker.audio.activity import HOP, frame_levels
+from speechmarker.audio.activity import HOP, frame_levels, speech_intervals
 from speechmarker.audio.decode import SAMPLE_RATE
 
 _VOWEL_BAND_HZ = (250, 2_500)
 _DIP_DB, _RANGE_DB = 2.0, 25.0
 _PITCH_HZ = (60, 500)
 _WINDOW = SAMPLE_RATE // 20
+
+
+def count_syllables(samples: np.ndarray, detector: Literal["neural", "energy"]) -> int:
+    return len(syllable_nuclei(samples, speech_intervals(samples, detector=detector)))
 
 
 def syllable_nuclei(samples: np.ndarray, speech: np.ndarray) -> np.ndarray:

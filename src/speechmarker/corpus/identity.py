@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from speechmarker.config import Corpus
@@ -23,7 +24,7 @@ def identify(
     elif corpus.speaker_pattern:
         named = [name or (file.stem if file else "") for name, file in zip(given, files, strict=True)]
     elif corpus.one_row_per_speaker:
-        names = _numbered([name or "row" for name in _recording_names(given, sources, [""] * len(given))])
+        names = recording_names(sources, given)
         return names, names
     else:
         raise InputError(
@@ -49,7 +50,7 @@ def identify(
                 f"{sheet.place(index)}: the recording '{name}' is also in row {sheet.row_numbers[first_row[name]]}. "
                 "Remove one, or give each its own name."
             )
-    return _numbered([name or "row" for name in _recording_names(given, sources, named)]), speakers
+    return recording_names(sources, given, named), speakers
 
 
 def _speaker_in(name: str, corpus: Corpus) -> str:
@@ -81,7 +82,7 @@ def _is_take_number(given: list[str], speakers: list[str]) -> bool:
     return len({name for name, _ in pairs}) < len(pairs)
 
 
-def _recording_names(given: list[str], sources: Sequence[Source], fallbacks: list[str]) -> list[str]:
+def recording_names(sources: Sequence[Source], given: Sequence[str] = (), fallbacks: Sequence[str] = ()) -> list[str]:
     """The given name, or else the file's stem, with its folder or its segment where the stem is shared."""
     files = [source.audio or source.transcript for source in sources]
     by_stem: dict[str, set[Path]] = defaultdict(set)
@@ -94,7 +95,7 @@ def _recording_names(given: list[str], sources: Sequence[Source], fallbacks: lis
     }
     uses = Counter(files)
     names = []
-    for name, file, source, fallback in zip(given, files, sources, fallbacks, strict=True):
+    for name, file, source, fallback in zip_longest(given, files, sources, fallbacks):
         if not name and file:
             name = file.stem
             if name in shared_folder:
@@ -103,8 +104,8 @@ def _recording_names(given: list[str], sources: Sequence[Source], fallbacks: lis
                 name += f"@{source.start or 0:g}-{'end' if source.end is None else f'{source.end:g}'}"
             if uses[file] > 1 and source.channel:
                 name += f"#{source.channel}"
-        names.append(name or fallback)
-    return names
+        names.append(name or fallback or "row")
+    return _numbered(names)
 
 
 def _numbered(names: list[str]) -> list[str]:

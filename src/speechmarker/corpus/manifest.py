@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from speechmarker.corpus.labels import label_key, positive_class, unify_spelling
 from speechmarker.corpus.numbers import MISSING, readings
 from speechmarker.corpus.roles import Columns, check_columns, read_columns
 from speechmarker.corpus.source import Source
-from speechmarker.errors import InputError, Problems, some_of, suggestion
+from speechmarker.errors import InputError, Problems, some_of
 
 MOST_CLASSES = 50
 _SPLITS = {"": "train", "train": "train", "training": "train", "test": "test", "testing": "test"}
@@ -147,20 +147,14 @@ def _sources(columns: Columns, included: list[bool], corpus: Corpus, problems: P
             audio=_file(sheet.path.parent, audio),
             start=start,
             end=end,
-            channel=int(channel) if channel and channel in range(1, 65) else None,
+            channel=None if channel is None else int(channel) if channel.is_integer() else 0,
             transcript=_file(sheet.path.parent, transcript),
             text=text or None,
             participant=participant or corpus.participant,
         )
         sources.append(source)
-        if not included[index]:
-            continue
-        faults = [_absence(file) for file in (source.audio, source.transcript) if file and not file.is_file()]
-        if not 0 <= (start or 0) < (1e8 if end is None else end) <= 1e8:
-            faults.append(f"start is {start} and end is {end}. Give seconds, with the end after the start.")
-        if channel is not None and source.channel is None:
-            faults.append(f"channel is {channel:g}. Give 1 for the left or first channel, 2 for the next.")
-        problems.extend(f"{sheet.place(index)}: {fault}" for fault in faults)
+        if included[index]:
+            problems.extend(f"{sheet.place(index)}: {fault}" for fault in source.faults())
     return sources
 
 
@@ -168,18 +162,3 @@ def _file(folder: Path, cell: str) -> Path | None:
     if cell.casefold() in MISSING:
         return None
     return folder / os.path.expanduser(cell.replace("\\", "/").replace("\0", ""))  # noqa: PTH111
-
-
-def _absence(file: Path) -> str:
-    neighbours = _listing(file.parent)
-    alike = [name for name in neighbours if name.casefold().startswith(file.stem.casefold())]
-    hint = f"{suggestion(file.name, alike)} " if alike else ""
-    return f"there is no file {file}. {hint}Paths start from the manifest's folder; or give a reason under 'exclude'."
-
-
-@cache
-def _listing(folder: Path) -> list[str]:
-    try:
-        return [file.name for file in folder.iterdir()]
-    except OSError:
-        return []

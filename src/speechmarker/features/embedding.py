@@ -50,7 +50,7 @@ class Embedding(Extractor):
     def model(self) -> Any:
         model = self._pretrained("AutoModel", config=self.config, dtype=torch.float32)
         if model.main_input_name != self.INPUT:
-            kind = next(iter(self.READS))
+            kind = next(iter(self.NEEDS))
             raise InputError(f"'{self.context.model}' is not a model of {kind}. Name one that is, under `models`.")
         device = self.context.device
         return model.eval().to(("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device)

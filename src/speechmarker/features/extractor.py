@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,22 +27,30 @@ class Context:
     `model` is a hub name or a folder, and `revision` the hub's commit or a digest of the folder.
     """
 
-    language: str = "en"
+    language: Literal["en", "zh", "yue"] = "en"
     model: str | None = None
     revision: str | None = None
     device: str = "auto"
     threads: int = 1
+    tagger: Literal["stanza", "spacy"] = "stanza"
+    retag: bool = False
 
 
 @dataclass
 class Extractor:
     context: Context
 
-    READS: ClassVar[frozenset[str]] = frozenset({"audio"})
+    NEEDS: ClassVar[frozenset[str]] = frozenset({"audio"})
+    # The parts of the context that the values depend on.
+    SHAPED_BY: ClassVar[tuple[str, ...]] = ("revision",)
 
-    def reads(self) -> frozenset[str]:
-        """Which of "audio" and "text" the values depend on."""
-        return self.READS
+    def needs(self) -> frozenset[str]:
+        """Which of "audio" and "text" nothing can be measured without."""
+        return self.NEEDS
+
+    def reads(self, recording: Recording) -> frozenset[str]:
+        """Which of them this recording's values depend on."""
+        return self.needs()
 
     def load(self) -> None:
         """Load any model now, so that a wrong one is found before a recording is read."""
@@ -56,6 +64,9 @@ class Extractor:
 
     def measure_all(self, recordings: Sequence[Recording]) -> Iterator[np.ndarray | Unmeasurable]:
         """Each recording's values or the reason that it has none, in order."""
+        if len(recordings) == 1:
+            yield attempt(self.measure, recordings[0])
+            return
         with ThreadPoolExecutor(self.context.threads) as pool:
             yield from pool.map(partial(attempt, self.measure), recordings)
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
 import numpy as np
@@ -14,6 +15,7 @@ from speechmarker.features.recording import Recording
 from speechmarker.fingerprint import code_digest, digest
 from speechmarker.progress import ProgressLog
 from speechmarker.storage import Store
+from speechmarker.transcripts.tagging import tag_source
 
 _CLIPPED_SHARE = 0.01
 
@@ -25,6 +27,7 @@ class Inspection:
     Attributes
     ----------
     sound : a digest of the decoded samples, equal for copies in different containers
+    tags : the style of the transcript's own tags, or that it needs the tagger
     notes : faults that were worked around, each with what was done
     lacks : why "audio" or "text" cannot be measured
     errors : what the user has to put right
@@ -32,28 +35,26 @@ class Inspection:
 
     seconds: float | None = None
     sound: str | None = None
+    tags: str | None = None
     notes: list[tuple[str, str]] = field(default_factory=list)
     lacks: dict[str, str] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
 
 
-def inspect_all(sources: Mapping[str, Source], parts: set[str], store: Store, threads: int) -> dict[str, Inspection]:
-    """Inspect the `parts`, of "audio" and "text", that the study reads."""
+def inspect_all(sources: Mapping[str, Source], language: str, store: Store, threads: int) -> dict[str, Inspection]:
     progress = ProgressLog("Checking recordings", len(sources))
     code = code_digest(__name__)
 
     def inspect(source: Source) -> Inspection:
         recording, found = Recording(source), Inspection()
-        for part in sorted(parts):
-            try:
-                if part == "audio":
-                    found = _inspect_audio(recording, store, digest(code, recording.audio_key(store)))
-                else:
-                    recording.text()
-            except Unmeasurable as reason:
-                found.lacks[part] = str(reason)
-            except InputError as error:
-                found.errors += error.problems
+        with _noting(found, "audio"):
+            found = _inspect_audio(recording, store, digest(code, recording.audio_key(store)))
+        with _noting(found, "text"):
+            speech = recording.speech
+            found.tags = tag_source(speech, language, retag=False)
+            found.notes += recording.transcript.notes
+            if source.audio and not speech.alone and not speech.floor:
+                found.notes.append(("others speak, and the transcript has no times", "the whole audio is used"))
         progress()
         return found
 
@@ -61,11 +62,21 @@ def inspect_all(sources: Mapping[str, Source], parts: set[str], store: Store, th
         return dict(zip(sources, pool.map(inspect, sources.values()), strict=True))
 
 
+@contextmanager
+def _noting(found: Inspection, part: str) -> Iterator[None]:
+    try:
+        yield
+    except Unmeasurable as reason:
+        found.lacks[part] = str(reason)
+    except InputError as error:
+        found.errors += error.problems
+
+
 def _inspect_audio(recording: Recording, store: Store, key: str) -> Inspection:
     if stored := store.get(key):
         return Inspection(**json.loads(str(stored["json"])))
     audio = recording.audio()
-    found = Inspection(audio.seconds, hashlib.sha256(audio.samples.tobytes()).hexdigest(), list(audio.notes))
+    found = Inspection(audio.seconds, hashlib.sha256(audio.samples.tobytes()).hexdigest(), notes=list(audio.notes))
     if (clipped := np.mean(np.abs(audio.samples) > 0.999)) > _CLIPPED_SHARE:
         found.notes.append((f"{clipped:.0%} of the samples are clipped", "used as it is"))
     store.put(key, json=json.dumps(asdict(found)))

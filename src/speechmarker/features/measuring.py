@@ -1,57 +1,85 @@
 """Running an extractor over many recordings, measuring only those that the store lacks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from speechmarker.audio.decode import SAMPLE_RATE
 from speechmarker.corpus.source import Source
 from speechmarker.errors import Unmeasurable
 from speechmarker.features.extractor import Extractor
 from speechmarker.features.recording import Recording
-from speechmarker.fingerprint import code_digest, digest
+from speechmarker.fingerprint import code_digest, digest, library_versions
 from speechmarker.progress import ProgressLog, log
 from speechmarker.storage import Store
 
 
 def measure_with_store(
     task: str, extractor: Extractor, sources: Mapping[str, Source], store: Store
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """A row for each recording, and the reason for each row that is all null.
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The table and provenance of a feature file.
 
     A result is stored as soon as it is known, under the recording's content and the extractor's settings and
     code. So a killed job loses nothing, and neither does moving or renaming a file.
     """
-    context, reads = extractor.context, extractor.reads()
+    context = extractor.context
     options = {name: value for name, value in asdict(extractor).items() if name != "context"}
-    identity = type(extractor).__name__, options, context.language, context.revision
+    identity = type(extractor).__name__, options, [getattr(context, name) for name in extractor.SHAPED_BY]
     recipe = digest(identity, code_digest(type(extractor).__module__))
 
     def key_of(recording: Recording) -> str:
-        return digest(recipe, "audio" in reads and recording.audio_key(store), "text" in reads and recording.text_key())
+        reads = extractor.reads(recording)
+        return digest(
+            recipe, "audio" in reads and recording.audio_key(store), "text" in reads and recording.text_key(store)
+        )
 
     recordings = [Recording(source) for source in sources.values()]
     with ThreadPoolExecutor(context.threads) as pool:
         keys = list(pool.map(key_of, recordings))
     known = {key: stored for key in keys if (stored := store.get(key))}
     waiting = {key: recording for key, recording in zip(keys, recordings, strict=True) if key not in known}
-    progress = ProgressLog(task, len(waiting))
-    for key, result in zip(waiting, extractor.measure_all(list(waiting.values())), strict=True):
-        if not isinstance(result, Unmeasurable) and not np.isfinite(result).any():
-            result = Unmeasurable("no value could be measured")
-        known[key] = {"reason": np.array(str(result))} if isinstance(result, Unmeasurable) else {"values": result}
+    for key, result in zip(waiting, measure_each(task, extractor, list(waiting.values())), strict=True):
+        known[key] = {"reason": np.array(result)} if isinstance(result, str) else {"values": result}
         store.put(key, **known[key])
-        progress()
     log.info("%s: measured %d, reused %d", task, len(waiting), len(keys) - len(waiting))
+    results = [known[key]["values"] if "values" in known[key] else str(known[key]["reason"]) for key in keys]
+    return feature_file(extractor, dict(zip(sources, results, strict=True)))
 
-    names = [column.name for column in extractor.columns()]
-    values = np.array([known[key].get("values", np.full(len(names), np.nan)) for key in keys]).reshape(-1, len(names))
-    table = pd.DataFrame(
-        np.where(np.isfinite(values), values, np.nan), pd.Index(sources, dtype="str", name="recording"), names
-    )
-    reasons = {
-        name: str(known[key]["reason"]) for name, key in zip(sources, keys, strict=True) if "reason" in known[key]
+
+def measure_each(task: str, extractor: Extractor, recordings: Sequence[Recording]) -> Iterator[np.ndarray | str]:
+    """Each recording's values, or the reason that it has none."""
+    progress = ProgressLog(task, len(recordings))
+    for result in extractor.measure_all(recordings):
+        progress()
+        if isinstance(result, Unmeasurable):
+            yield str(result)
+        else:
+            yield (
+                np.where(np.isfinite(result), result, np.nan)
+                if np.isfinite(result).any()
+                else "no value could be measured"
+            )
+
+
+def feature_file(extractor: Extractor, results: Mapping[str, np.ndarray | str]) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """A feature file's table, in which an unmeasured recording is a row of nulls, and its provenance."""
+    columns, options, module = extractor.columns(), asdict(extractor), type(extractor).__module__
+    rows = [np.full(len(columns), np.nan) if isinstance(result, str) else result for result in results.values()]
+    index = pd.Index(results, dtype="str", name="recording")
+    table = pd.DataFrame(np.reshape(rows, (-1, len(columns))), index, [column.name for column in columns])
+    context = options.pop("context")
+    return table.reset_index(), {
+        "options": options,
+        **{key: context[key] for key in ("language", "model", *extractor.SHAPED_BY)},
+        "sample_rate": SAMPLE_RATE,
+        "speechmarker": version("speechmarker"),
+        "code": code_digest(module),
+        "libraries": library_versions(module),
+        "columns": {column.name: [column.description, column.unit] for column in columns},
+        "unmeasured": {name: result for name, result in results.items() if isinstance(result, str)},
     }
-    return table, reasons

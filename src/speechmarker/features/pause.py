@@ -5,32 +5,34 @@ from typing import Literal
 
 import numpy as np
 
-from speechmarker.audio.activity import speech_intervals
-from speechmarker.errors import Unmeasurable
 from speechmarker.features.extractor import Column, Extractor
+from speechmarker.features.pause_finding import from_tags, from_voice_activity, from_word_times
 from speechmarker.features.recording import Recording
-from speechmarker.transcripts.plain import count_words
 
 BAND_EDGES = (0.05, 0.5, 1, 2, 3, 4)
 
 
 @dataclass
 class Pause(Extractor):
-    """Five measures of the pauses in each band. Silence before the first speech and after the last is no pause.
+    """Five measures of the pauses in each band. Silence at either end of a turn is no pause.
 
     Parameters
     ----------
-    source : where pauses come from
+    source : where pauses come from: the audio, the transcript's word times, or its pause tags
     detector : "neural" tells speech from other sounds; "energy" takes any loud sound for speech
     per : what pauses are counted against. "syllables" are found in the audio.
     """
 
-    source: Literal["voice_activity"] = "voice_activity"
+    source: Literal["voice_activity", "words", "tags"] = "voice_activity"
     detector: Literal["neural", "energy"] = "neural"
-    per: Literal["words", "syllables"] = "syllables"
+    per: Literal["words", "syllables"] = "words"
 
-    def reads(self) -> frozenset[str]:
-        return frozenset({"audio", "text"} if self.per == "words" else {"audio"})
+    def needs(self) -> frozenset[str]:
+        pauses_in = "audio" if self.source == "voice_activity" else "text"
+        return frozenset({pauses_in, "text" if self.per == "words" else "audio"})
+
+    def reads(self, recording: Recording) -> frozenset[str]:
+        return self.needs() | ({"audio"} if self.source == "tags" else set())
 
     def columns(self) -> list[Column]:
         unit = self.per.removesuffix("s")
@@ -48,17 +50,17 @@ class Pause(Extractor):
         return columns
 
     def measure(self, recording: Recording) -> np.ndarray:
-        samples = recording.audio().samples
-        speech = speech_intervals(samples, detector=self.detector)
-        if not len(speech):
-            raise Unmeasurable("no speech was found in the audio")
-        if self.per == "words":
-            n_units = count_words(recording.text())
+        if self.source == "words":
+            pauses = from_word_times(recording.speech)
         else:
-            from speechmarker.audio.syllables import syllable_nuclei  # scipy.signal is slow to import
+            pauses = (from_tags if self.source == "tags" else from_voice_activity)(recording, self.detector)
+        if self.per == "words":
+            n_units = sum(word.units for word in recording.speech.words)
+        else:
+            from speechmarker.audio.syllables import count_syllables  # scipy.signal is slow to import
 
-            n_units = len(syllable_nuclei(samples, speech))
-        return pause_measures(speech[1:, 0] - speech[:-1, 1], np.diff(speech).sum(), n_units)
+            n_units = count_syllables(recording.audio().samples, self.detector)
+        return pause_measures(*pauses, n_units)
 
 
 def pause_measures(pauses: np.ndarray, speech_seconds: float, n_units: int) -> np.ndarray:

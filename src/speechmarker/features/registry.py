@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class FeatureSet:
-    """Sets that are `interpretable` are a study's defaults.
+    """Sets that are `interpretable` are a study's defaults, if it has what they usually need.
 
     `models` gives the default model by language, and `suited` the default options that depend on the corpus.
     """
@@ -22,6 +22,8 @@ class FeatureSet:
     class_name: str
     needs: Literal["audio", "text"]
     interpretable: bool = False
+    tagged: bool = False
+    languages: tuple[str, ...] = ("en", "zh", "yue")
     models: Mapping[str, str] = field(default_factory=dict)
     suited: Callable[[Collection[Source]], dict[str, Any]] = lambda sources: {}
 
@@ -38,7 +40,13 @@ def _in_any_language(model: str) -> dict[str, str]:
 
 
 def _pause_options(sources: Collection[Source]) -> dict[str, Any]:
-    return {"per": "words" if all(source.has("text") for source in sources) else "syllables"}
+    if any(source.audio for source in sources):
+        return {"per": "words" if all(source.has("text") for source in sources) else "syllables"}
+    from speechmarker.features.extractor import attempt
+    from speechmarker.features.recording import Recording
+
+    timed = (attempt(lambda each: each.speech.has_word_times, Recording(source)) for source in sources)
+    return {"source": "words" if next((each for each in timed if isinstance(each, bool)), False) else "tags"}
 
 
 _BERT = {
@@ -46,13 +54,22 @@ _BERT = {
     "zh": "google-bert/bert-base-chinese",
     "yue": "google-bert/bert-base-chinese",
 }
+_ELECTRA = {
+    "en": "google/electra-base-discriminator",
+    "zh": "hfl/chinese-electra-180g-base-discriminator",
+    "yue": "toastynews/electra-hongkongese-base-discriminator",
+}
 
 FEATURE_SETS = {
     "egemaps": FeatureSet("smile", "Egemaps", "audio", interpretable=True),
     "is10": FeatureSet("smile", "Is10", "audio"),
     "emobase": FeatureSet("smile", "Emobase", "audio"),
     "pause": FeatureSet("pause", "Pause", "audio", interpretable=True, suited=_pause_options),
+    "linguistic": FeatureSet("linguistic", "Linguistic", "text", interpretable=True, tagged=True, languages=("en",)),
+    "lexical": FeatureSet("lexical", "Lexical", "text", interpretable=True, tagged=True),
+    "fluency": FeatureSet("fluency", "Fluency", "text", interpretable=True, tagged=True),
     "bert": FeatureSet("text_embedding", "TextEmbedding", "text", models=_BERT),
+    "electra": FeatureSet("text_embedding", "TextEmbedding", "text", models=_ELECTRA),
     "wav2vec2": FeatureSet(
         "speech_embedding", "SpeechEmbedding", "audio", models=_in_any_language("facebook/wav2vec2-large-xlsr-53")
     ),

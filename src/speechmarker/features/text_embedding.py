@@ -18,12 +18,15 @@ _TOKENS_A_BATCH = 2_048
 class TextEmbedding(Embedding):
     """The mean over every token but padding. A long text is covered whole, in windows weighted by length."""
 
-    READS = frozenset({"text"})
+    NEEDS = frozenset({"text"})
     INPUT, PROCESSOR = "input_ids", "AutoTokenizer"
 
     def measure_all(self, recordings: Sequence[Recording]) -> Iterator[np.ndarray | Unmeasurable]:
         for first in range(0, len(recordings), _TEXTS_AT_ONCE):
-            texts = [attempt(Recording.text, recording) for recording in recordings[first : first + _TEXTS_AT_ONCE]]
+            texts = [
+                attempt(lambda each: each.speech.text, recording)
+                for recording in recordings[first : first + _TEXTS_AT_ONCE]
+            ]
             readable = [text for text in texts if isinstance(text, str)]
             means = iter(self._embed(readable) if readable else [])
             yield from (text if isinstance(text, Unmeasurable) else next(means) for text in texts)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from speechmarker.errors import InputError
 from speechmarker.learning.preprocessing import group_means
@@ -42,6 +43,12 @@ class Fold:
     def rows(self, kept: np.ndarray) -> Self:
         groups = None if self.groups is None else self.groups[kept]
         return replace(self, X=self.X[kept], y=self.y[kept], groups=groups)
+
+    def sample(self, most: int, random: np.random.RandomState) -> np.ndarray:
+        """At most `most` row numbers, spread evenly over the classes so that a rare one is kept whole."""
+        shuffled = random.permutation(len(self.y))
+        place_in_class = pd.Series(shuffled).groupby(self.strata()[shuffled]).cumcount().to_numpy()
+        return np.sort(shuffled[np.argsort(place_in_class, kind="stable")[:most]])
 
     def speakers(self) -> np.ndarray:
         """Each row's speaker, numbered from 0. Without `groups`, every row is its own."""

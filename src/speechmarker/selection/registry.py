@@ -28,6 +28,7 @@ class Method(NamedTuple):
 
 
 METHODS = {
+    "auto": Method("auto.selector", "AutoSelector", prescreened=False),
     "random": Method("random_order", "RandomOrder", prescreened=False),
     "fisher": Method("filters", "Fisher"),
     "pearson": Method("filters", "Pearson"),

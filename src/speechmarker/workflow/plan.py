@@ -39,7 +39,8 @@ class Plan:
         return digest(model, [(file.name, stamp(file)) for file in files])
 
     def shard(self, name: str, shard: str) -> str:
-        settings = self.study.sets[name], self.config.corpus.language, self.study.model(name)
+        tagging = FEATURE_SETS[name].tagged and (self.config.tagger, self.config.retag)
+        settings = self.study.sets[name], self.config.corpus.language, self.study.model(name), tagging
         return digest(
             settings, self._sources(self.study.shards[int(shard)]), _code("extract", FEATURE_SETS[name].module)
         )

@@ -12,7 +12,6 @@ from speechmarker.features.registry import FEATURE_SETS
 from speechmarker.fingerprint import digest
 
 TABLE = "table"
-_NEEDS = {"audio": "an 'audio' file", "text": "a 'transcript' or 'text'"}
 
 
 @dataclass
@@ -35,18 +34,12 @@ class Study:
             if "target" in manifest.columns.roles:
                 with problems.collect():
                     check_class_sizes(manifest.included, self.config.evaluation.folds, place)
-            problems.extend(
-                f"{place}: the set '{name}' needs {_NEEDS[needs]}, and no row has one. Add them, or take the set "
-                "out of `features`."
-                for name in self.sets
-                if not self._allows(needs := FEATURE_SETS[name].needs)
-            )
             if not self.set_names:
                 problems.append(f"{place}: allows none of the default feature sets. Name some under `features`.")
             return True
         return False
 
-    def _allows(self, part: str) -> bool:
+    def allows(self, part: str) -> bool:
         return any(source.has(part) for source in self.manifest.sources.values())
 
     @cached_property
@@ -54,7 +47,11 @@ class Study:
         """The options of each set that is extracted, with those that depend on the corpus filled in."""
         choices = self.config.features
         if choices is None:
-            allowed = [name for name, entry in FEATURE_SETS.items() if self._allows(entry.needs)]
+            allowed = [
+                name
+                for name, entry in FEATURE_SETS.items()
+                if self.allows(entry.needs) and self.config.corpus.language in entry.languages
+            ]
             choices = [FeatureChoice(name=name) for name in allowed if FEATURE_SETS[name].interpretable]
         sources = self.manifest.sources.values()
         return {choice.name: FEATURE_SETS[choice.name].suited(sources) | choice.options for choice in choices}

@@ -14,7 +14,6 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import torch
-from threadpoolctl import ThreadpoolController
 
 from speechmarker.errors import InputError
 
@@ -59,9 +58,7 @@ class Backend:
             # Closed masks and idle Adam moments decay into denormals, which CPUs handle very slowly.
             torch.set_flush_denormal(True)
             try:
-                # A second pool of threads would fight torch's for the cores.
-                with _thread_pools().limit(limits=1, user_api="blas"):
-                    yield
+                yield
             finally:
                 torch.set_flush_denormal(False)
 
@@ -90,10 +87,3 @@ class Backend:
 @cache
 def _compile(kernel: Callable[..., Any]) -> Callable[..., Any]:
     return torch.compile(kernel)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  # numba multiplies with SciPy's BLAS, which must be loaded to be found
-
-    return ThreadpoolController()

@@ -184,7 +184,7 @@ class PlainTrainer(Trainer):
         )
         widths = [folds[0].X.shape[1], *settings.hidden, self.training.targets.shape[2]]
         self.network = Network(streams, widths, Relu, output=Sigmoid)
-        # He's scale. At torch's, the signal fades through so many narrow layers that thousands of epochs change nothing.
+        # He's scale. At torch's, the signal fades in so many narrow layers, and thousands of epochs change nothing.
         for weight in self.network.weights[1:]:
             weight *= 6**0.5
         self.parameters = [*self.network.weights, *self.network.biases]

@@ -12,7 +12,7 @@ from speechmarker.selection.neural.dual import N_MASKS
 from speechmarker.selection.neural.inputs import EachFeatureAlone
 from speechmarker.selection.neural.streams import Streams
 from speechmarker.selection.neural.subset_search import SubsetRanker, SubsetTrainer
-from speechmarker.selection.neural.training import Phase
+from speechmarker.selection.neural.training import Phase, Samples
 
 
 @selector
@@ -29,6 +29,10 @@ class DFR(SubsetRanker):
 class DFRTrainer(SubsetTrainer):
     OPERATOR_LAYER = ReluDropout
 
+    def __init__(self, settings: DFR, samples: Samples, streams: Streams) -> None:
+        super().__init__(settings, samples, streams)
+        self.each_alone = EachFeatureAlone(self.selector.weights[0])
+
     def phases(self) -> list[Phase]:
         return [(self.random_round, 1), (self.round, self.n_rounds - 1)]
 
@@ -42,4 +46,4 @@ class DFRTrainer(SubsetTrainer):
         self.learn(first, second, self.even_weights)
 
     def scores(self) -> Tensor:
-        return -self.selector.forward(EachFeatureAlone())[:, :, 0]
+        return -self.selector.forward(self.each_alone)[:, :, 0]

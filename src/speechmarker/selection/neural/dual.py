@@ -35,10 +35,11 @@ class DualTrainer(Trainer):
         selector_widths = [self.n_features, *(settings.hidden if selector_hidden is None else selector_hidden), 1]
         self.operator = Network(streams, operator_widths, self.OPERATOR_LAYER)
         self.selector = Network(streams, selector_widths, self.SELECTOR_LAYER)
-        self.operator_adam, self.selector_adam = (
-            Adam(network.values, network.gradient, settings.learning_rate, self.backend)
-            for network in (self.operator, self.selector)
-        )
+        self.operator_adam = self.operator_optimiser(settings.learning_rate)
+        self.selector_adam = Adam(self.selector.values, self.selector.gradient, settings.learning_rate, self.backend)
+
+    def operator_optimiser(self, rate: float) -> Adam:
+        return Adam(self.operator.values, self.operator.gradient, rate, self.backend)
 
     def pairs(self, masks: Tensor, samples: Tensor) -> Rows:
         return Pairs(masks, samples)

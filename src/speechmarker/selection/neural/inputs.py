@@ -21,11 +21,12 @@ class Rows:
 class EachFeatureAlone(Rows):
     """The identity matrix, which is never built."""
 
-    def __init__(self) -> None:
-        pass
+    def __init__(self, first_weight: Tensor) -> None:
+        # Kept from call to call: fresh memory of this size costs more in page faults than the copy does.
+        self.rows = torch.empty_like(first_weight)
 
     def forward(self, weight: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
-        return weight.clone(), bias
+        return self.rows.copy_(weight), bias
 
 
 class Pairs(Rows):

@@ -9,8 +9,10 @@ from speechmarker.errors import InputError
 from speechmarker.parameters import Count
 from speechmarker.selection.base import selector
 from speechmarker.selection.neural.activations import Sigmoid
+from speechmarker.selection.neural.adam import Adam
 from speechmarker.selection.neural.dual import N_MASKS, DualTrainer
 from speechmarker.selection.neural.inputs import Pairs, Rows
+from speechmarker.selection.neural.lazy_adam import LazyAdam
 from speechmarker.selection.neural.ranker import NeuralRanker
 from speechmarker.selection.neural.sparse_inputs import SparseMasks, SparsePairs
 from speechmarker.selection.neural.streams import Streams, Subsets
@@ -61,16 +63,28 @@ class SubsetTrainer(DualTrainer):
     SELECTOR_LAYER = Sigmoid
 
     def __init__(self, settings: SubsetRanker, samples: Samples, streams: Streams) -> None:
+        self.s, p = settings.mask_sizes(samples.n_features)
+        self._most_features_idle = 2 * (self.s + N_MASKS * p) < samples.n_features
         super().__init__(settings, settings.selector_hidden, samples, streams)
-        self.s, p = settings.mask_sizes(self.n_features)
         self._subsets = Subsets(streams, self.n_features, self.s)
         self._leaving = Subsets(streams, self.s, p)
         self._joining = Subsets(streams, self.n_features - self.s, p)
         self.even_weights = self.backend.zeros(2 * N_MASKS) + 1 / (2 * N_MASKS)
         self.best_seen = self.backend.zeros(streams.n_folds, 1, self.n_features, dtype=torch.bool)
 
+    def operator_optimiser(self, rate: float) -> Adam:
+        if self.backend.numba and self._most_features_idle:
+            return LazyAdam(self.operator, rate, 2 * self.n_rounds, self.backend)
+        return super().operator_optimiser(rate)
+
     def pairs(self, masks: Tensor, samples: Tensor) -> Rows:
-        return SparsePairs(masks, samples) if self.backend.numba else Pairs(masks.float(), samples)
+        if not self.backend.numba:
+            return Pairs(masks.float(), samples)
+        if isinstance(self.operator_adam, LazyAdam):
+            self.operator_adam.prepare(masks)
+        else:
+            self.operator.weight_gradients[0].zero_()
+        return SparsePairs(masks, samples)
 
     def mask_of(self, members: Tensor) -> Tensor:
         """Masks that are on at `members`, which is (folds, masks, s)."""

@@ -5,7 +5,6 @@ import pandas as pd
 
 from speechmarker.errors import Problems, some_of
 from speechmarker.features.inspection import inspect_all
-from speechmarker.features.registry import FEATURE_SETS
 from speechmarker.learning.splits import held_out_masks
 from speechmarker.progress import log
 from speechmarker.storage import Store, read_parquet, write_csv, write_parquet
@@ -16,8 +15,9 @@ from speechmarker.workflow.study import Study
 
 def run(study: Study) -> None:
     manifest, evaluation = study.manifest, study.config.evaluation
-    parts: set[str] = {FEATURE_SETS[name].needs for name in study.sets}
-    inspections = inspect_all(manifest.sources, parts & {"audio"}, Store(paths.STORE), study.threads)
+    inspections = inspect_all(
+        manifest.sources if study.sets else {}, study.config.corpus.language, Store(paths.STORE), study.threads
+    )
     problems = Problems()
     findings = first_findings(manifest, inspections, problems)
     problems.raise_if_any()

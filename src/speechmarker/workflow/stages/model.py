@@ -31,5 +31,7 @@ def pinned_extractor(study: Study, name: str) -> Extractor:
 
 def _extractor(study: Study, name: str, revision: str | None) -> Extractor:
     config = study.config
-    context = Context(config.corpus.language, study.model(name), revision, config.device, study.threads)
+    context = Context(
+        config.corpus.language, study.model(name), revision, config.device, study.threads, config.tagger, config.retag
+    )
     return build(FEATURE_SETS[name].load(), study.sets[name], context=context)

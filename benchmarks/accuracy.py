@@ -1,0 +1,147 @@
+"""Accuracy, stability and time of selection methods under the thesis's protocol.
+
+    python benchmarks/accuracy.py eight DATA auto extra_trees_rfe --seeds 0 1 2
+    python benchmarks/accuracy.py clinical DATA
+
+DATA is a folder with `benchmarks/` (scikit-feature's .mat files) and `clinical-tables/` (from UCI). `eight` gives
+each benchmark's scores, and pairs each method with the first. `clinical` compares every method on small cohorts, as
+the workflow runs it, beside LassoNet and mrmr-selection if they are installed. Finished folds are kept in `--cache`.
+"""
+
+import argparse
+import json
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from protocol import BENCHMARKS, SIZES, extra_trees_rfe, load_benchmark, score_order, standardised_folds
+from scipy import stats
+from synthetic import cohort
+from threadpoolctl import threadpool_limits
+from timing import print_header, print_row
+
+from speechmarker.selection import DFR, MutualInfo, TwoStep
+from speechmarker.selection.registry import METHODS
+
+CLINICAL = ("darwin", "parkinsons_replicated", "simulated")
+CLINICAL_SIZES = (5, 10, 15, 20, 25)
+FILTERS = {"fisher", "pearson", "mutual_info"}
+
+
+def load_clinical(folder, name):
+    if name == "simulated":
+        return cohort((50, 50), takes=2, d=1_000, n_valid=10, shift=0.9)
+    table = pd.read_csv(Path(folder) / f"{name}.csv")
+    label, speaker = table.pop("class" if name == "darwin" else "Status"), table.pop("ID")
+    X = table.drop(columns=["Recording", "Gender"], errors="ignore").to_numpy(dtype=float)
+    return X, pd.factorize(label)[0], pd.factorize(speaker)[0]
+
+
+def lassonet(X, y, groups):
+    from lassonet import LassoNetClassifier
+
+    model = LassoNetClassifier(random_state=0, torch_seed=0, verbose=0)
+    model.path(X, y)
+    return np.argsort(-np.asarray(model.feature_importances_), kind="stable")
+
+
+def mrmr_selection(X, y, groups):
+    from mrmr import mrmr_classif
+
+    return np.array(mrmr_classif(pd.DataFrame(X), pd.Series(y), K=min(25, X.shape[1]), n_jobs=1, show_progress=False))
+
+
+PEERS = {"extra_trees_rfe": extra_trees_rfe, "lassonet": lassonet, "mrmr-selection": mrmr_selection}
+
+
+def ranker(name, suite):
+    """A function from (X, y, groups) to column numbers, best first."""
+    if name in PEERS:
+        return PEERS[name]
+    selector = METHODS[name].load()()
+    if suite == "eight" and name == "dfr":
+        selector = DFR(s=100, p=20, class_weight=None)
+    elif suite == "clinical" and METHODS[name].prescreened and name not in FILTERS:
+        # Brute force retrains for every pair, so it gets a shorter list.
+        selector = TwoStep(MutualInfo(12 if name == "brute_force" else 50), selector)
+    return lambda X, y, groups: selector.fit(X, y, groups).ranking_.argsort()
+
+
+def fold_results(arguments, method, name):
+    """For each seed and fold: the two scores, the CPU seconds, and the best ten features."""
+    eight = arguments.suite == "eight"
+    data = (
+        load_benchmark(arguments.data / "benchmarks", name)
+        if eight
+        else load_clinical(arguments.data / "clinical-tables", name)
+    )
+    rank, results = ranker(method, arguments.suite), []
+    for seed in arguments.seeds:
+        for fold, (training, testing) in enumerate(standardised_folds(*data, seed)):
+            kept = arguments.cache / f"{name}-{method}-{seed}-{fold}.json"
+            if not kept.exists():
+                started = time.process_time()
+                order = rank(*training)
+                seconds = time.process_time() - started
+                scores = score_order(order, training, testing, SIZES if eight else CLINICAL_SIZES)
+                kept.write_text(json.dumps([*scores, seconds, *order[:10].tolist()]))
+            results.append(json.loads(kept.read_text()))
+    return np.array(results), data[0].shape[1]
+
+
+def stability(subsets, n_features):
+    """Nogueira et al.'s (2018) index: 1 if every fold chooses alike, and 0 on average for random subsets."""
+    chosen = np.array([np.isin(np.arange(n_features), subset) for subset in subsets])
+    share = chosen.mean()
+    return 1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share))
+
+
+def eight(arguments):
+    results = {
+        method: [fold_results(arguments, method, name)[0] for name in BENCHMARKS] for method in arguments.methods
+    }
+    print_header("Data", *results)
+    for index, name in enumerate(BENCHMARKS):
+        print_row(name, *("{:.3f} / {:.3f}".format(*each[index][:, :2].mean(axis=0)) for each in results.values()))
+    scores = {method: np.array(each)[:, :, :2].mean(axis=2) for method, each in results.items()}
+    print_row("Mean", *(f"{each.mean():.4f}" for each in scores.values()))
+    by_seed = {method: each.reshape(len(BENCHMARKS), -1, 5).mean(axis=(0, 2)) for method, each in scores.items()}
+    print_row("By seed", *(", ".join(f"{mean:.3f}" for mean in each) for each in by_seed.values()))
+    print_row("CPU s a fold", *(f"{np.array(each)[:, :, 2].mean():.1f}" for each in results.values()))
+    first, *others = scores
+    for other in others:
+        by_set = (scores[first] - scores[other]).mean(axis=1)
+        print(f"{first} − {other}: {by_set.mean():+.4f} ± {stats.sem(by_set):.4f}, ahead on {(by_set > 0).sum()} sets")
+
+
+def clinical(arguments):
+    installed = [peer for peer in ("lassonet", "mrmr-selection") if find_spec(peer.partition("-")[0])]
+    print_header("Method", *CLINICAL, "Mean", "Stability", "CPU s a fold")
+    for method in arguments.methods or [*METHODS, "extra_trees_rfe", *installed]:
+        results = [fold_results(arguments, method, name) for name in CLINICAL]
+        scores = [each[:, :2].mean() for each, _ in results]
+        steadiness = np.mean([stability(each[:, 3:], width) for each, width in results])
+        seconds = np.median([each[:, 2] for each, _ in results], axis=1).mean()
+        print_row(
+            f"`{method}`",
+            *(f"{score:.3f}" for score in (*scores, np.mean(scores))),
+            f"{steadiness:.2f}",
+            f"{seconds:.2g}",
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("suite", choices=["eight", "clinical"])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("methods", nargs="*")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    parser.add_argument("--cache", type=Path, default=Path("results/benchmarks"))
+    arguments = parser.parse_args()
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        (eight if arguments.suite == "eight" else clinical)(arguments)
