@@ -77,28 +77,23 @@ def test_a_recording_added_and_a_file_replaced_with_its_old_date(study):
 def test_a_label(study):
     edit_manifest(study, lambda rows: rows.assign(label=rows["label"].mask(rows["speaker"] == "s0", "b")))
     run = study.run()
-    assert run.jobs.keys() == {"check"} | SELECTION_RULES | EVALUATION_RULES
+    assert run.jobs.keys() == SELECTION_RULES | EVALUATION_RULES
     assert run.computed("ranked") == {"dfr": 2, "random": 2}
 
 
 def test_a_covariate(study):
-    edit_manifest(study, lambda rows: rows.assign(age=99))
+    edit_manifest(study, lambda rows: rows.assign(age=rows["age"] + 1_000))
     run = study.run()
     assert not run.jobs.keys() & FEATURE_RULES
     assert run.computed("ranked") == {}
-    assert "99 ± 0" in (study.folder / "results" / "report.html").read_text()
+    assert ">1,06" in (study.folder / "results" / "report.html").read_text()
 
 
 def test_the_classifier_and_the_sizes(study):
     study.config["evaluation"]["classifier"] = "rbf_svm"
-    assert study.run().jobs == {
-        "check": 1,
-        "evaluate": len(study.config["selection"]["rankers"]) + 2,
-        "tables": 1,
-        "report": 1,
-    }
+    assert study.run().jobs == {"evaluate": len(study.config["selection"]["rankers"]) + 2, "tables": 1, "report": 1}
     study.config["selection"]["sizes"] = [3]
-    assert study.run().jobs.keys() == {"check"} | EVALUATION_RULES
+    assert study.run().jobs.keys() == EVALUATION_RULES
     assert set(study.result("tables/metrics.csv").query("method == 'dfr'")["n_features"]) == {3}
 
 
@@ -113,7 +108,7 @@ def test_a_feature_set_added(study):
 def test_a_ranker_added(study):
     study.config["selection"]["rankers"].append("fisher")
     run = study.run()
-    assert run.jobs == dict.fromkeys(["check", "rank", "join_rankings", *EVALUATION_RULES], 1)
+    assert run.jobs == dict.fromkeys(["rank", "join_rankings", *EVALUATION_RULES], 1)
     assert run.computed("ranked") == {"fisher": 2}
 
 

@@ -1,6 +1,7 @@
 """Whole studies, run by Snakemake."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sounds import DEMO, silence, write_wav
 from studies import StudyFolder
 from synthetic import cohort
+from writing import chat
 
 
 def demo_study(folder, **config):
@@ -18,17 +20,24 @@ def demo_study(folder, **config):
     return StudyFolder(folder, {"corpus": {"recordings": "data/recordings.csv", "positive": "affected"}, **config})
 
 
-def test_a_small_demo_finds_the_planted_pauses_and_names_its_bad_recordings(tmp_path, tiny_models):
-    rankers = [{"method": "dfr", "steps": 600}, {"method": "ddr", "steps": 20}]
+def copy_recording(folder, name, other):
+    shutil.copy(folder / "data" / "audio" / f"{name}.opus", folder / "data" / "audio" / f"{other}.opus")
+
+
+def test_a_small_demo_finds_the_planted_differences_and_names_its_bad_recordings(tmp_path, tiny_models):
+    rankers = ["auto", {"method": "dfr", "steps": 600}, {"method": "ddr", "steps": 20}]
     study = demo_study(
-        tmp_path, features=["pause", "bert", "wav2vec2"], models=tiny_models, selection={"rankers": rankers}
+        tmp_path,
+        features=["pause", "linguistic", "fluency", "bert", "wav2vec2"],
+        models=tiny_models,
+        selection={"rankers": rankers},
     )
     study.config["evaluation"] = {"folds": 3, "repeats": 1}
     audio = tmp_path / "data" / "audio"
     (audio / "S01_garden.opus").write_text("not audio")
-    write_wav(audio / "S02_garden.opus", silence(3))
-    write_wav(audio / "S03_garden.opus", 0.01 * np.random.default_rng(0).standard_normal(48_000))
-    shutil.copy(audio / "S04_garden.opus", audio / "S04_harbour.opus")
+    write_wav(audio / "S02_garden.opus", silence(30))
+    write_wav(audio / "S03_garden.opus", 0.01 * np.random.default_rng(0).standard_normal(480_000))
+    copy_recording(tmp_path, "S04_garden", "S04_harbour")
     next((tmp_path / "data" / "transcripts").glob("S05_garden.*")).write_text("")
     study.run()
 
@@ -55,17 +64,20 @@ def test_a_small_demo_finds_the_planted_pauses_and_names_its_bad_recordings(tmp_
 
     splits = study.result("splits.parquet")
     assert (splits.groupby(["repeat", "fold", "speaker"])["role"].nunique() == 1).all()
-    for method in ("dfr", "ddr", "random", "all_features"):
+    for method in ("auto", "dfr", "ddr", "random", "all_features"):
         assert set(study.result(f"predictions/{method}.parquet")["recording"]) == set(splits["recording"])
     assert splits["recording"].nunique() == 75
 
     score = study.result("tables/metrics.csv").query(
-        "method == 'dfr' and n_features == 15 and metric == 'balanced_accuracy'"
+        "method == 'auto' and n_features == 15 and metric == 'balanced_accuracy'"
     )
     assert score["ci_low"].item() > 0.5
-    markers = study.result("tables/biomarkers.csv").query("method == 'dfr'").set_index("feature")
-    assert markers.loc["pause_1-2s_seconds_per_minute", "effect_size"] > 0.8
-    assert markers.loc["pause_1-2s_seconds_per_minute", "q_value"] < 0.05
+    markers = study.result("tables/biomarkers.csv").query("method == 'auto'").set_index("feature")
+    planted = {"pause_1-2s_per_word": 1, "articulation_rate": -1, "percent_pronouns": 1, "repetitions_per_minute": 1}
+    assert (markers.loc[list(planted), "effect_size"] * list(planted.values()) > 0.8).all()
+    assert (markers.loc[list(planted), "q_value"] < 0.05).all()
+    assert markers.index[:10].str.contains("pause|rate|per_minute|new_words|pronoun|repetition").sum() >= 5
+    assert not markers["feature_set"][:10].isin(["bert", "wav2vec2"]).any()
 
 
 def table_study(folder, table, **config):
@@ -142,7 +154,7 @@ def test_every_problem_is_listed_before_anything_is_measured(tmp_path, command):
     study = demo_study(tmp_path, features=[{"name": "pause", "detector": "energy"}], selection={"rankers": rankers})
     audio = tmp_path / "data" / "audio"
     (audio / "S07_garden.opus").unlink()
-    shutil.copy(audio / "S01_garden.opus", audio / "S02_garden.opus")
+    copy_recording(tmp_path, "S01_garden", "S02_garden")
     output = study.command(*command, fails=True).output
     assert "5 problems" in output
     assert "there is no file data/audio/S07_garden.opus" in output
@@ -160,3 +172,36 @@ def test_losing_over_a_fifth_of_a_class_stops_the_run_early(tmp_path):
     run = study.run(fails=True)
     assert "9 of the 40 recordings of the class 'affected' cannot be used" in run.output
     assert run.jobs == {}
+
+
+def text_study(folder, transcripts, **config):
+    for number, text in enumerate(transcripts):
+        (folder / f"{number}.cha").write_text(text)
+    rows = [(f"s{n}", "ab"[n % 2], f"{n}.cha") for n in range(len(transcripts))]
+    pd.DataFrame(rows, columns=["speaker", "label", "transcript"]).to_csv(folder / "recordings.csv", index=False)
+    return StudyFolder(folder, {"corpus": {"recordings": "recordings.csv"}, "evaluation": {"folds": 2}, **config})
+
+
+def test_mixed_styles_of_tags_are_refused_unless_all_are_retagged(tmp_path, spacy_models):
+    tiers = ["n|dog-PL v|bark", "n|dog-PL v|bark", "noun|dog-Plur verb|bark", "noun|dog-Plur verb|bark"]
+    study = text_study(tmp_path, [chat("*PAR:\tdogs bark .", f"%mor:\t{tier} .") for tier in tiers], tagger="spacy")
+    assert "Set `retag: true`" in study.command("speechmarker", "check", fails=True).output
+    study.config["retag"] = True
+    assert study.run("--until", "join_shards").computed("measured").keys() == {"linguistic", "lexical", "fluency"}
+    assert len(study.result("features/linguistic.parquet").drop(columns="recording").drop_duplicates()) == 1
+
+
+def test_a_cantonese_study(tmp_path, shared_data):
+    rows = [
+        (f"{path.stem}-{code}", sex, path, code)
+        for path in sorted((shared_data / "hkcancor" / "chat").iterdir())[:12]
+        for code, sex in re.findall(r"@ID:.*?\|(XX.)\|[^|]*\|(male|female)", path.read_text())
+    ]
+    pd.DataFrame(rows, columns=["speaker", "sex", "transcript", "participant"]).to_csv(tmp_path / "m.csv", index=False)
+    corpus = {"recordings": "m.csv", "language": "yue", "target": "sex"}
+    study = StudyFolder(tmp_path, {"corpus": corpus, "selection": {"rankers": "fisher"}, "evaluation": {"folds": 3}})
+    study.run()
+    assert set(study.result("tables/biomarkers.csv")["feature_set"]) == {"lexical", "fluency"}
+    lexical = study.result("features/lexical.parquet")
+    assert lexical["tokens"].nunique() > 20
+    assert lexical["y_share"].median() > 0.05

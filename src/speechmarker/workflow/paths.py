@@ -14,7 +14,6 @@ FIGURE = "results/figures/{figure}.{suffix}"
 LOG = "results/logs/{}.log"
 
 # Passed between jobs.
-CHECKED = "results/work/checked"
 MODEL_PIN = "results/work/models/{name}.json"
 SHARD = "results/work/shards/{name}/{shard}.parquet"
 COHORT = "results/work/cohort.parquet"

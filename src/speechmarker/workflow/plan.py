@@ -6,6 +6,7 @@ output: its part of the config, its rows of the manifest, and its code.
 
 import os
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
@@ -15,6 +16,7 @@ from typing import Any
 from speechmarker.features.registry import FEATURE_SETS
 from speechmarker.fingerprint import code_digest, digest, stamp
 from speechmarker.selection.registry import METHODS
+from speechmarker.workflow import paths
 from speechmarker.workflow.job import CONFIG_VARIABLE
 from speechmarker.workflow.loading import load_study
 from speechmarker.workflow.study import Study
@@ -30,8 +32,11 @@ class Plan:
         os.environ[CONFIG_VARIABLE] = self.config.model_dump_json(exclude_unset=True)
         self.python = shlex.quote(sys.executable)
 
-    def checked(self) -> str:
-        return digest(self.config.model_dump(), self.cohort(), self._table_stamp(), _code("check"))
+    def check(self, threads: int) -> bool:
+        """Make the thorough checks, in a process of their own so that the libraries they load do not stay."""
+        log = Path(paths.LOG.format("check"))
+        log.parent.mkdir(parents=True, exist_ok=True)
+        return not subprocess.call([sys.executable, "-m", "speechmarker.workflow.job", "check", str(threads), log])
 
     def model(self, name: str) -> str:
         model = self.study.model(name) or ""

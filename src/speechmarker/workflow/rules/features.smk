@@ -1,22 +1,4 @@
-# Jobs wait for the check, but a new check alone does not make them run again.
-AFTER_CHECK = ancient(paths.CHECKED)
-
-
-rule check:
-    output:
-        paths.CHECKED,
-    params:
-        shaped_by=plan.checked(),
-    log:
-        paths.LOG.format("check"),
-    threads: 8
-    shell:
-        job("check")
-
-
 rule model:
-    input:
-        AFTER_CHECK,
     output:
         paths.MODEL_PIN,
     params:
@@ -31,7 +13,6 @@ rule model:
 
 rule extract:
     input:
-        AFTER_CHECK,
         lambda wildcards: [paths.MODEL_PIN] if study.model(wildcards.name) else [],
     output:
         paths.SHARD,
@@ -62,8 +43,6 @@ rule join_shards:
 
 
 rule table:
-    input:
-        AFTER_CHECK,
     output:
         paths.FEATURES.format(name="table"),
     params:

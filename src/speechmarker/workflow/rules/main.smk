@@ -14,11 +14,17 @@ except InputError as error:
 study = plan.study
 PYTHON = plan.python
 FEATURE_FILES = expand(paths.FEATURES, name=sorted(study.set_names))
-RESULTS = [paths.CHECKED, paths.REPORT, paths.METRICS, paths.BIOMARKERS, paths.QUALITY, paths.SPLITS, *FEATURE_FILES]
+RESULTS = [paths.REPORT, paths.METRICS, paths.BIOMARKERS, paths.QUALITY, paths.SPLITS, *FEATURE_FILES]
 
 
 def job(stage, wildcards=""):
     return f"{{PYTHON}} -m speechmarker.workflow.job {stage} {{threads}} {{log}} {wildcards}"
+
+
+# Not a rule: Snakemake overlooks the changed params of every job that waits on one through `ancient`.
+onstart:
+    if not plan.check(workflow.resource_settings.local_cores or workflow.resource_settings.cores or 1):
+        sys.exit(1)
 
 
 wildcard_constraints:

@@ -5,7 +5,6 @@ def ranking_batches(wildcards):
 
 rule cohort:
     input:
-        AFTER_CHECK,
         FEATURE_FILES,
     output:
         paths.COHORT,
@@ -19,7 +18,7 @@ rule cohort:
         job("cohort")
 
 
-ANALYSIS_DATA = [AFTER_CHECK, paths.COHORT, paths.SPLITS, *FEATURE_FILES]
+ANALYSIS_DATA = [paths.COHORT, paths.SPLITS, *FEATURE_FILES]
 
 
 rule rank:

@@ -4,7 +4,6 @@ from speechmarker.corpus.feature_table import read_feature_table
 from speechmarker.errors import InputError, Problems, some_of
 from speechmarker.features.inspection import inspect_all
 from speechmarker.features.registry import FEATURE_SETS
-from speechmarker.files import write_text
 from speechmarker.progress import log, spoken_duration
 from speechmarker.storage import Store
 from speechmarker.transcripts.taggers import load_tagger
@@ -23,7 +22,6 @@ def run(study: Study) -> None:
     findings = check_thoroughly(study, problems)
     problems.raise_if_any()
     log.info("%s", summary(study, findings))
-    write_text(paths.at(paths.CHECKED), "")
 
 
 def summary(study: Study, findings: list[Finding]) -> str:
