@@ -1,6 +1,7 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
+SPACY_MODELS := en_core_web_sm zh_core_web_sm
 
 .PHONY: setup demo test
 
@@ -16,7 +17,21 @@ demo: setup
 	$(BIN)/snakemake --cores $(CORES)
 	@echo "Open results/report.html"
 
-test: setup
+# So that the tests run a real tagger.
+.venv/spacy-models/installed: .venv/installed
+ifeq ($(shell command -v micromamba),)
+	for model in $(SPACY_MODELS); do $(BIN)/python -m spacy download $$model || exit 1; done
+	mkdir -p $(@D)
+else
+	rm -rf $(@D)
+	micromamba create --quiet --yes --no-deps --channel conda-forge --prefix $(abspath $(@D)) \
+		$(SPACY_MODELS:%=spacy-model-%=3.8)
+	find $(abspath $(@D)) -name 'en_core_web_sm*.dist-info' -exec dirname {} \; \
+		> "$$($(BIN)/python -c 'import site; print(site.getsitepackages()[0])')/spacy-models.pth"
+endif
+	touch $@
+
+test: .venv/spacy-models/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -26,7 +26,7 @@ from timing import print_header, print_row
 from speechmarker.selection import DFR, MutualInfo, TwoStep
 from speechmarker.selection.registry import METHODS
 
-CLINICAL = ("darwin", "parkinsons_replicated", "simulated")
+CLINICAL = ("darwin", "simulated")
 CLINICAL_SIZES = (5, 10, 15, 20, 25)
 FILTERS = {"fisher", "pearson", "mutual_info"}
 
@@ -35,9 +35,7 @@ def load_clinical(folder, name):
     if name == "simulated":
         return cohort((50, 50), takes=2, d=1_000, n_valid=10, shift=0.9)
     table = pd.read_csv(Path(folder) / f"{name}.csv")
-    label, speaker = table.pop("class" if name == "darwin" else "Status"), table.pop("ID")
-    X = table.drop(columns=["Recording", "Gender"], errors="ignore").to_numpy(dtype=float)
-    return X, pd.factorize(label)[0], pd.factorize(speaker)[0]
+    return table.drop(columns=["ID", "class"]).to_numpy(dtype=float), pd.factorize(table["class"])[0], None
 
 
 def lassonet(X, y, groups):
@@ -62,6 +60,8 @@ def ranker(name, suite):
     if name in PEERS:
         return PEERS[name]
     selector = METHODS[name].load()()
+    if METHODS[name].module_name == "neural.chung":
+        selector.set_params(steps=10_000)
     if suite == "eight" and name == "dfr":
         selector = DFR(s=100, p=20, class_weight=None)
     elif suite == "clinical" and METHODS[name].prescreened and name not in FILTERS:

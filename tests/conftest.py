@@ -34,10 +34,20 @@ def tiny_models(tmp_path_factory):
     hf.BertTokenizer(vocab={token: index for index, token in enumerate(tokens)}).save_pretrained(folder / "bert")
     bert = hf.BertConfig(vocab_size=len(tokens), max_position_embeddings=64, **sizes)
     hf.BertModel(bert).save_pretrained(folder / "bert")
-    wav2vec2 = hf.Wav2Vec2Config(conv_dim=(8,) * 7, num_conv_pos_embedding_groups=2, **sizes)
-    hf.Wav2Vec2Model(wav2vec2).save_pretrained(folder / "wav2vec2")
-    hf.Wav2Vec2FeatureExtractor().save_pretrained(folder / "wav2vec2")
-    return {name: str(folder / name) for name in ("bert", "wav2vec2")}
+    sizes |= {"conv_dim": (8,) * 7, "num_conv_pos_embedding_groups": 2}
+    like_the_large_ones = {"feat_extract_norm": "layer", "do_stable_layer_norm": True}
+    for name, config in {
+        "wav2vec2": hf.Wav2Vec2Config(**sizes),
+        "hubert": hf.HubertConfig(**sizes, **like_the_large_ones),
+        "wavlm": hf.WavLMConfig(**sizes, **like_the_large_ones),
+    }.items():
+        hf.AutoModel.from_config(config).save_pretrained(folder / name)
+        hf.Wav2Vec2FeatureExtractor(return_attention_mask=name != "wav2vec2").save_pretrained(folder / name)
+    halves = {"layers": 2, "attention_heads": 2, "ffn_dim": 32}
+    sizes = {f"{half}_{name}": size for half in ("encoder", "decoder") for name, size in halves.items()}
+    hf.WhisperModel(hf.WhisperConfig(d_model=16, **sizes)).save_pretrained(folder / "whisper")
+    hf.WhisperFeatureExtractor().save_pretrained(folder / "whisper")
+    return {model.name: str(model) for model in folder.iterdir()}
 
 
 @pytest.fixture(scope="session")

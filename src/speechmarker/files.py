@@ -9,7 +9,7 @@ import chardet
 
 from speechmarker.errors import InputError
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5hkscs")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5hkscs")
 
 
 def check_readable(path: Path, most_megabytes: int) -> None:

@@ -10,14 +10,14 @@ from speechmarker.audio.syllables import syllable_nuclei
 from speechmarker.errors import Unmeasurable
 from speechmarker.features.extractor import Context
 from speechmarker.features.pause import Pause, pause_measures
-from speechmarker.features.smile import Egemaps, Emobase, Is10
+from speechmarker.features.smile import Compare, Egemaps, Emobase, Is10
 
 
 def measured(extractor, recording):
     return pd.Series(extractor.measure(recording), [column.name for column in extractor.columns()])
 
 
-@pytest.mark.parametrize(("kind", "width"), [(Egemaps, 88), (Is10, 1_582), (Emobase, 988)])
+@pytest.mark.parametrize(("kind", "width"), [(Egemaps, 88), (Is10, 1_582), (Emobase, 988), (Compare, 6_373)])
 def test_opensmile_sets_are_the_librarys_values_with_descriptions(tmp_path, kind, width):
     extractor = kind(Context())
     expected = opensmile.Smile(kind.FEATURE_SET).process_signal(phrase(), RATE).iloc[0]
@@ -33,12 +33,12 @@ def test_full_scale_samples_do_not_wrap_round(tmp_path):
     assert full["loudness_sma3_amean"] == pytest.approx(nearly["loudness_sma3_amean"], rel=0.01)
 
 
-@pytest.mark.parametrize("kind", [Egemaps, Is10, Emobase])
+@pytest.mark.parametrize("kind", [Egemaps, Is10, Emobase, Compare])
 def test_with_no_voiced_frame_pitch_is_null_and_loudness_is_measured(tmp_path, kind):
     noise = 0.05 * np.random.default_rng(0).standard_normal(RATE)
     values = measured(kind(Context()), recording_of(tmp_path, noise))
-    assert values.filter(regex="^(F0.*_sma|jitter|shimmer|F1)").isna().all()
-    assert values.filter(regex="loudness|UV").notna().all()
+    assert values.filter(regex="^(F0.*_sma(?!_ff0_nnz)|jitter|shimmer|F1)").isna().all()
+    assert values.filter(regex="loudness|UV|audspec").notna().all()
 
 
 def test_pause_measures_worked_by_hand():

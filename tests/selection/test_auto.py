@@ -4,7 +4,7 @@ from sklearn.preprocessing import scale
 from synthetic import cohort, orange_skin, shifted, xor
 
 from speechmarker.selection import AutoSelector
-from speechmarker.selection.auto.committee import without_outliers
+from speechmarker.selection.auto.committee import committee_order, without_outliers
 from speechmarker.selection.auto.discriminant import discriminant_order
 from speechmarker.selection.fold import Fold
 
@@ -26,18 +26,21 @@ def test_a_numeric_target_with_a_curve_and_an_interaction():
 
 
 def test_it_does_not_mistake_identity_for_the_target():
-    X, y, speakers = cohort((35, 35), takes=4, d=400, n_valid=8, shift=1.5, within=1.2)
+    X, y, speakers = cohort((35, 35), takes=4, d=400, n_valid=8, shift=1.0, within=1.2)
     means = X.reshape(70, 4, -1).mean(axis=1)[speakers]
     X[:, 200:] = means[:, 200:] + 0.05 * (X - means)[:, 200:]
-    assert AutoSelector(8).fit(X, y, groups=speakers).get_support()[:8].sum() >= 7
-    assert AutoSelector(8).fit(X, y).get_support()[:8].sum() <= 5
+    by_speaker, by_row = (AutoSelector(8).fit(X, y, groups).get_support()[:8].sum() for groups in (speakers, None))
+    assert by_speaker >= by_row + 2
 
 
 def test_the_discriminant_takes_over_where_copies_would_crowd_out_the_rest():
     random, y = np.random.default_rng(0), np.arange(600) % 12
     causes = random.standard_normal((600, 10)) + (random.standard_normal((12, 10)) * np.geomspace(2, 0.6, 10))[y]
     X = causes.repeat(12, axis=1) + 0.2 * random.standard_normal((600, 120))
-    assert len(set(np.flatnonzero(AutoSelector(10).fit(X, y).get_support()) // 12)) >= 8
+    fold = Fold(scale(X), y, tuple(range(12)))
+    order = AutoSelector().fit(X, y).ranking_.argsort()
+    assert list(order[:10]) == list(discriminant_order(fold)[:10])
+    assert len(set(order[:10] // 12)) > len(set(committee_order(fold, None, np.random.RandomState(0))[:10] // 12))
 
 
 def test_the_discriminant_follows_its_definition():

@@ -42,7 +42,9 @@ class Audio:
         return len(self.samples) / SAMPLE_RATE
 
 
-def decode(path: Path, *, start: float | None = None, end: float | None = None, channel: int | None = None) -> Audio:
+def decode(
+    path: Path | str, *, start: float | None = None, end: float | None = None, channel: int | None = None
+) -> Audio:
     """Decode from `start` to `end` seconds. `channel` counts from 1; without it, channels are mixed down.
 
     Raises `Unmeasurable` if the file holds no usable sound.
@@ -82,13 +84,28 @@ def decode(path: Path, *, start: float | None = None, end: float | None = None, 
     return Audio(samples, rate, channels, codec, tuple(dict.fromkeys(notes)))
 
 
-def _check_length(path: Path, seconds: float) -> None:
+def from_array(samples: np.ndarray, rate: float) -> np.ndarray:
+    """Samples that are already in memory, of shape (n,) or (n, channels), as `decode` would give them."""
+    samples = np.asarray(samples)
+    if samples.dtype.kind not in "fi" or not np.isfinite(samples).all():
+        raise InputError("samples must all be finite floats or signed integers.")
+    if samples.ndim not in (1, 2) or not samples.size or samples.size > len(samples) ** 2:
+        raise InputError(f"samples must have the shape (n,) or (n, channels), not {samples.shape}.")
+    if not 1_000 <= rate <= 1e6:
+        raise InputError(f"the sample rate must be in Hz, such as 16000, not {rate}.")
+    _check_length("samples", len(samples) / rate)
+    full_scale = -float(np.iinfo(samples.dtype).min) if samples.dtype.kind == "i" else 1.0
+    mono = _mix_down([np.divide(samples, full_scale, dtype=np.float32).reshape(len(samples), -1)], [])
+    return mono if rate == SAMPLE_RATE else soxr.resample(mono, rate, SAMPLE_RATE)
+
+
+def _check_length(path: Path | str, seconds: float) -> None:
     if seconds > LONGEST_HOURS * 3600:
         raise InputError(f"{path}: lasts over {LONGEST_HOURS} hours, the limit. Give a start and an end, in seconds.")
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[InputContainer]:
+def _open(path: Path | str) -> Iterator[InputContainer]:
     try:
         # The whitelist keeps a playlist that poses as audio from reaching the network.
         with av.open(f"file:{path}", options={"protocol_whitelist": "file"}) as container:

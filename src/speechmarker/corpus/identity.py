@@ -83,7 +83,7 @@ def _is_take_number(given: list[str], speakers: list[str]) -> bool:
 
 
 def recording_names(sources: Sequence[Source], given: Sequence[str] = (), fallbacks: Sequence[str] = ()) -> list[str]:
-    """The given name, or else the file's stem, with its folder or its segment where the stem is shared."""
+    """The given name, or else the file's stem, with its folder, segment or participant where the stem is shared."""
     files = [source.audio or source.transcript for source in sources]
     by_stem: dict[str, set[Path]] = defaultdict(set)
     for path in filter(None, files):
@@ -93,7 +93,9 @@ def recording_names(sources: Sequence[Source], given: Sequence[str] = (), fallba
         for stem, paths in by_stem.items()
         if len(paths) > 1
     }
-    uses = Counter(files)
+    uses, participants = Counter(files), defaultdict(set)
+    for file, source in zip(files, sources, strict=True):
+        participants[file].add(source.participant)
     names = []
     for name, file, source, fallback in zip_longest(given, files, sources, fallbacks):
         if not name and file:
@@ -104,6 +106,8 @@ def recording_names(sources: Sequence[Source], given: Sequence[str] = (), fallba
                 name += f"@{source.start or 0:g}-{'end' if source.end is None else f'{source.end:g}'}"
             if uses[file] > 1 and source.channel:
                 name += f"#{source.channel}"
+            if len(participants[file]) > 1:
+                name += f"-{source.participant}"
         names.append(name or fallback or "row")
     return _numbered(names)
 

@@ -14,11 +14,16 @@ from speechmarker.features.models import unavailable
 
 @dataclass
 class Embedding(Extractor):
-    """An encoder's output, averaged. `layer` 0 is the encoder's input, and -1 its last layer."""
+    """An encoder's output, averaged.
+
+    Parameters
+    ----------
+    layer : 0 is the encoder's input, and -1 its last layer
+    """
 
     layer: int = -1
 
-    INPUT: ClassVar[str]
+    INPUTS: ClassVar[tuple[str, ...]]
     PROCESSOR: ClassVar[str]
 
     def load(self) -> None:
@@ -49,11 +54,12 @@ class Embedding(Extractor):
     @cached_property
     def model(self) -> Any:
         model = self._pretrained("AutoModel", config=self.config, dtype=torch.float32)
-        if model.main_input_name != self.INPUT:
+        if model.main_input_name not in self.INPUTS:
             kind = next(iter(self.NEEDS))
             raise InputError(f"'{self.context.model}' is not a model of {kind}. Name one that is, under `models`.")
         device = self.context.device
-        return model.eval().to(("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device)
+        encoder = model.get_encoder() if self.config.is_encoder_decoder else model
+        return encoder.eval().to(("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device)
 
     def columns(self) -> list[Column]:
         about = "A dimension of a neural embedding; not interpretable"

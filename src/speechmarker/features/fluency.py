@@ -46,7 +46,12 @@ class _Said(NamedTuple):
 
 @dataclass
 class Fluency(TaggedSet):
-    """`content_units` gives each thing in the picture and the words for it: `{boy: [son, little brother]}`."""
+    """Counts of a transcript's words as they were spoken, retraced ones included.
+
+    Parameters
+    ----------
+    content_units : each thing in the picture, and other words for it, as in `{boy: [son, little brother]}`
+    """
 
     content_units: dict = field(default_factory=dict)
 

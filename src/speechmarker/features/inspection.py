@@ -11,6 +11,7 @@ import numpy as np
 
 from speechmarker.corpus.source import Source
 from speechmarker.errors import InputError, Unmeasurable
+from speechmarker.features.extractor import attempt
 from speechmarker.features.recording import Recording
 from speechmarker.fingerprint import code_digest, digest
 from speechmarker.progress import ProgressLog
@@ -75,8 +76,12 @@ def _noting(found: Inspection, part: str) -> Iterator[None]:
 def _inspect_audio(recording: Recording, store: Store, key: str) -> Inspection:
     if stored := store.get(key):
         return Inspection(**json.loads(str(stored["json"])))
-    audio = recording.audio()
-    found = Inspection(audio.seconds, hashlib.sha256(audio.samples.tobytes()).hexdigest(), notes=list(audio.notes))
+    whole = recording.whole_audio()
+    audio = recording.participants_part(whole)
+    # Two people in one conversation share a file, and each has their own part of it.
+    speech = attempt(lambda each: each.speech, recording)
+    heard = whole if isinstance(speech, Unmeasurable) or speech.alone else audio
+    found = Inspection(audio.seconds, hashlib.sha256(heard.samples.tobytes()).hexdigest(), notes=list(audio.notes))
     if (clipped := np.mean(np.abs(audio.samples) > 0.999)) > _CLIPPED_SHARE:
         found.notes.append((f"{clipped:.0%} of the samples are clipped", "used as it is"))
     store.put(key, json=json.dumps(asdict(found)))

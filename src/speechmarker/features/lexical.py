@@ -21,7 +21,12 @@ _SUMMARIES = {"max": "Largest", "mean": "Mean", "median": "Median"}
 
 @dataclass
 class Lexical(TaggedSet):
-    """`window` is the number of words over which the moving-average type-token ratio is taken."""
+    """Counts of a transcript's tagged words.
+
+    Parameters
+    ----------
+    window : the number of words over which the moving-average type-token ratio is taken
+    """
 
     window: Count = 25
 

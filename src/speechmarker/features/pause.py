@@ -18,9 +18,11 @@ class Pause(Extractor):
 
     Parameters
     ----------
-    source : where pauses come from: the audio, the transcript's word times, or its pause tags
+    source : where pauses come from: "voice_activity", "words" (their times) or "tags". With no audio, the default is
+        whichever of the last two the transcripts have.
     detector : "neural" tells speech from other sounds; "energy" takes any loud sound for speech
-    per : what pauses are counted against. "syllables" are found in the audio.
+    per : what pauses are counted against. "syllables" are found in the audio, and are the default if any
+        recording lacks a transcript.
     """
 
     source: Literal["voice_activity", "words", "tags"] = "voice_activity"

@@ -29,13 +29,17 @@ class Recording:
 
     def audio(self) -> Audio:
         """Where the transcript has times, only the participant's turns, joined end to end."""
+        return self.participants_part(self.whole_audio())
+
+    def whole_audio(self) -> Audio:
         source = self._source
         if source.audio is None:
             raise Unmeasurable("no audio file is given")
-        floor = self._floor()
-        audio = decode(source.audio, start=source.start, end=source.end, channel=source.channel)
-        if floor:
-            audio = _only(audio, np.array(floor) - (source.start or 0))
+        return decode(source.audio, start=source.start, end=source.end, channel=source.channel)
+
+    def participants_part(self, audio: Audio) -> Audio:
+        if floor := self._floor():
+            audio = _only(audio, np.array(floor) - (self._source.start or 0))
         if audio.seconds < SHORTEST_SECONDS:
             raise Unmeasurable(f"the audio lasts {audio.seconds:.3f} s, under the {SHORTEST_SECONDS} s needed")
         if np.ptp(audio.samples) < 2**-15:

@@ -35,8 +35,8 @@ class FeatureSet:
         return getattr(import_module(self.module), self.class_name)
 
 
-def _in_any_language(model: str) -> dict[str, str]:
-    return dict.fromkeys(("en", "zh", "yue"), model)
+def _speech_encoder(model: str) -> FeatureSet:
+    return FeatureSet("speech_embedding", "SpeechEmbedding", "audio", models=dict.fromkeys(("en", "zh", "yue"), model))
 
 
 def _pause_options(sources: Collection[Source]) -> dict[str, Any]:
@@ -64,13 +64,18 @@ FEATURE_SETS = {
     "egemaps": FeatureSet("smile", "Egemaps", "audio", interpretable=True),
     "is10": FeatureSet("smile", "Is10", "audio"),
     "emobase": FeatureSet("smile", "Emobase", "audio"),
+    "compare": FeatureSet("smile", "Compare", "audio"),
+    "covarep": FeatureSet("covarep", "Covarep", "audio"),
+    "acoustic": FeatureSet("acoustic", "Acoustic", "audio", interpretable=True),
+    "cpps": FeatureSet("cpps", "Cpps", "audio", interpretable=True),
     "pause": FeatureSet("pause", "Pause", "audio", interpretable=True, suited=_pause_options),
     "linguistic": FeatureSet("linguistic", "Linguistic", "text", interpretable=True, tagged=True, languages=("en",)),
     "lexical": FeatureSet("lexical", "Lexical", "text", interpretable=True, tagged=True),
     "fluency": FeatureSet("fluency", "Fluency", "text", interpretable=True, tagged=True),
     "bert": FeatureSet("text_embedding", "TextEmbedding", "text", models=_BERT),
     "electra": FeatureSet("text_embedding", "TextEmbedding", "text", models=_ELECTRA),
-    "wav2vec2": FeatureSet(
-        "speech_embedding", "SpeechEmbedding", "audio", models=_in_any_language("facebook/wav2vec2-large-xlsr-53")
-    ),
+    "wav2vec2": _speech_encoder("facebook/wav2vec2-large-xlsr-53"),
+    "hubert": _speech_encoder("facebook/hubert-large-ll60k"),
+    "wavlm": _speech_encoder("microsoft/wavlm-large"),
+    "whisper": _speech_encoder("openai/whisper-large"),
 }

@@ -74,3 +74,10 @@ class Emobase(Smile):
 
     FEATURE_SET = opensmile.FeatureSet.emobase
     ABSENT_IF_ZERO: ClassVar = {"F0_sma_max": r"^F0(env)?_"}
+
+
+class Compare(Smile):
+    """The 6,373 features of ComParE 2016, which the challenges' baselines use."""
+
+    FEATURE_SET = opensmile.FeatureSet.ComParE_2016
+    ABSENT_IF_ZERO: ClassVar = {"F0final_sma_amean": r"^(F0final_sma(?!_ff0_nnz)|jitter|shimmer|logHNR)"}

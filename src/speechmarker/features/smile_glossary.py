@@ -2,6 +2,7 @@
 
 import re
 
+_LEVELS = (25, 50, 75, 90)
 _TRACKS = {
     "F0semitoneFrom27.5Hz": ("pitch", "semitones above 27.5 Hz"),
     "F0": ("pitch, 0 where unvoiced", "Hz"),
@@ -29,10 +30,30 @@ _TRACKS = {
     "mfcc": ("mel-cepstral coefficient", "relative"),
     "lspFreq": ("line spectral frequency", "rad"),
     "logMelFreqBand": ("the log energy of mel band", "relative"),
+    "logHNR": ("the harmonics-to-noise ratio", "dB"),
+    "pcm_RMSenergy": ("the root mean square level", "relative"),
+    "audspec_lengthL1norm": ("loudness", "relative"),
+    "audspecRasta_lengthL1norm": ("loudness, with slow changes filtered out", "relative"),
+    "audSpec_Rfilt": ("the level, with slow changes filtered out, of auditory band", "relative"),
+    **{f"pcm_fftMag_fband{band}": (f"the energy at {band} Hz", "relative") for band in ("250-650", "1000-4000")},
+    **{f"pcm_fftMag_spectralRollOff{n}.0": (f"the frequency that {n}% of energy is under", "Hz") for n in _LEVELS},
+    "pcm_fftMag_psySharpness": ("perceived sharpness", "relative"),
+    "pcm_fftMag_spectralCentroid": ("the spectral centroid", "Hz"),
+    **{
+        f"pcm_fftMag_spectral{name}": (f"the spectral {name.lower()}", "relative")
+        for name in ("Entropy", "Flux", "Harmonicity", "Kurtosis", "Skewness", "Slope", "Variance")
+    },
     **{f"mfcc{n}": (f"mel-cepstral coefficient {n}", "relative") for n in range(1, 5)},
     **{f"F{n}frequency": (f"formant {n}'s frequency", "Hz") for n in range(1, 4)},
     **{f"F{n}bandwidth": (f"formant {n}'s bandwidth", "Hz") for n in range(1, 4)},
     **{f"F{n}amplitudeLogRelF0": (f"formant {n}'s level over the fundamental's", "dB") for n in range(1, 4)},
+}
+
+_LENGTHS = {
+    "meanSegLen": "Mean length",
+    "maxSegLen": "Longest",
+    "minSegLen": "Shortest",
+    "segLenStddev": "Spread in length",
 }
 
 # A unit of {} is the track's own.
@@ -65,8 +86,31 @@ _STATISTICS = {
     "linregc2": ("Offset of the linear trend", "{}"),
     "linregerrA": ("Mean absolute departure from the linear trend", "{}"),
     "linregerrQ": ("Mean squared departure from the linear trend", "({})²"),
-    "upleveltime75": ("Time spent in the top quarter of the range", "ratio"),
-    "upleveltime90": ("Time spent in the top tenth of the range", "ratio"),
+    **{f"upleveltime{n}": (f"Time spent in the top {100 - n}% of the range", "ratio") for n in _LEVELS},
+    "posamean": ("Mean of the positive values", "{}"),
+    "rqmean": ("Root mean square", "{}"),
+    "flatness": ("Flatness", "ratio"),
+    "centroid": ("Centre in time", "relative"),
+    "risetime": ("Time spent in the rises", "ratio"),
+    "leftctime": ("Time spent in the upward bends", "ratio"),
+    "lpgain": ("Gain of a linear predictor", "relative"),
+    **{f"lpc{n}": (f"Coefficient {n} of a linear predictor", "ratio") for n in range(5)},
+    **{f"qregc{n}": (f"Coefficient {n} of the quadratic trend", "relative") for n in range(1, 4)},
+    "qregerrQ": ("Mean squared departure from the quadratic trend", "({})²"),
+    **{
+        f"{prefix}{name}": (f"{title} of the {stretches}", "s")
+        for prefix, stretches in (("", "steady stretches"), ("ff0_", "voiced stretches"))
+        for name, title in _LENGTHS.items()
+    },
+    "ff0_nnz": ("Share of frames with a value", "ratio"),
+    "meanPeakDist": ("Mean time between the peaks", "s"),
+    "peakDistStddev": ("Spread in time between the peaks", "s"),
+    "peakMeanAbs": ("Mean of the peaks", "{}"),
+    "peakMeanMeanDist": ("Mean height above the mean of the peaks", "{}"),
+    "peakMeanRel": ("Relative mean of the peaks", "ratio"),
+    "peakRangeAbs": ("Range of the peaks", "{}"),
+    "peakRangeRel": ("Relative range of the peaks", "ratio"),
+    "minRangeRel": ("Relative range of the dips", "ratio"),
 }
 
 _WHOLE_NAMES = {

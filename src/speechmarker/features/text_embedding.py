@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -16,10 +17,17 @@ _TOKENS_A_BATCH = 2_048
 
 @dataclass
 class TextEmbedding(Embedding):
-    """The mean over every token but padding. A long text is covered whole, in windows weighted by length."""
+    """The mean over every token but padding. A long text is covered whole, in windows weighted by length.
+
+    Parameters
+    ----------
+    pooling : "first" takes each window's first token in place of its mean
+    """
+
+    pooling: Literal["mean", "first"] = "mean"
 
     NEEDS = frozenset({"text"})
-    INPUT, PROCESSOR = "input_ids", "AutoTokenizer"
+    INPUTS, PROCESSOR = ("input_ids",), "AutoTokenizer"
 
     def measure_all(self, recordings: Sequence[Recording]) -> Iterator[np.ndarray | Unmeasurable]:
         for first in range(0, len(recordings), _TEXTS_AT_ONCE):
@@ -44,5 +52,6 @@ class TextEmbedding(Embedding):
             batch, waiting = np.split(waiting, [max(1, _TOKENS_A_BATCH // lengths[waiting[0]])])
             inputs = self.processor.pad({"input_ids": [tokens[index] for index in batch]}, return_tensors="pt")
             states = self.states(inputs)
+            states = states[:, :1] if self.pooling == "first" else states
             np.add.at(totals, owners[batch], (states * inputs["attention_mask"][:, :, None]).sum(1).cpu().numpy())
         return totals / np.bincount(owners, lengths)[:, None]

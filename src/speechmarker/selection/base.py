@@ -52,6 +52,8 @@ class Selector(SelectorMixin, BaseEstimator):
     n_features : how many columns `transform` keeps
     target : what `y` is. "auto" takes it for a number if it has fractions, or if it is more than ten
         different whole numbers of which some occur only once or twice.
+    class_weight : "balanced" makes the classes count equally, null leaves the rows as they are, and a mapping gives
+        each class's weight
     max_hours : a fit that is expected to take longer is refused before it starts
 
     Attributes

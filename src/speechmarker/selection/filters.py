@@ -15,7 +15,12 @@ TINY_VARIANCE = 1e-12
 
 @selector
 class Filter(Selector):
-    """With `speaker_means`, each speaker counts once; on rows, a filter can mistake identity for the target."""
+    """Scores features with no model.
+
+    Parameters
+    ----------
+    speaker_means : given `groups`, count each speaker once. On rows, a filter can mistake identity for the target.
+    """
 
     speaker_means: bool = field(default=True, kw_only=True)
 

@@ -23,7 +23,13 @@ _MOST_ITERATIONS = 5_000
 
 @selector
 class SparseModel(Selector):
-    """`penalty` is the strength of the whole penalty."""
+    """A penalised linear model.
+
+    Parameters
+    ----------
+    penalty : the strength of the whole penalty
+    mix : the lasso's share of it
+    """
 
     _: KW_ONLY
     penalty: Positive = 0.1

@@ -16,6 +16,8 @@ _PIECE = re.compile(
     |(?P<word>(?:[A-Z]\.){{2,}}|[^\s<>‹\[\]\x15•.?!,;。？！，]+)""",
     re.X,
 )
+_NO_TAB = re.compile(r"\n([*%][^\s:]+):(?!\t) *")
+_CONTINUATION = re.compile(r"\n(?![*%@])[ \t]*")
 _RETRACING_CODES = {"/", "//", "///", "/-", "/?", "e"}
 # Sound changes between ↫, a form or language after @, a tag after $, and all marks of prosody and shortening.
 _NOT_SPELLING = re.compile(r"↫[^↫]*↫|[@$].*|[^\w'+\u0300-\u036f-]|[ʔʕˈˌ]")
@@ -25,13 +27,13 @@ def read_chat(text: str) -> Transcript:
     from rustling.chat import CHAT
 
     # Editors turn the tab after a tier's name, and the one that continues a line, into spaces.
-    tidy = re.sub(r"\n(?![*%@])[ \t]*", " ", re.sub(r"(?m)^([*%][^\s:]+):[ \t]*", "\\1:\t", text.strip()))
+    tidy = _CONTINUATION.sub(" ", _NO_TAB.sub("\n\\1:\t", "\n" + text.strip())).strip()
     try:
         found = CHAT.from_strs([tidy + "\n"], parallel=False, strict=False, mor_tier=None, gra_tier=None).utterances()
     except ValueError as error:
         raise InputError(f"is not valid CHAT ({error}). Run CLAN's CHECK on it.") from None
     tiers = [(each.participant, each.tiers or {}) for each in found if each.participant]
-    if len(tiers) != len(re.findall(r"(?m)^\*", tidy)) or not (tiers or "@" in text or not text.strip()):
+    if len(tiers) != f"\n{tidy}".count("\n*") or not (tiers or "@" in text or not text.strip()):
         raise InputError("has lines that are not CHAT. Start each utterance with a speaker, as in `*PAR:`.")
     style = tag_style([lines["%mor"] for _, lines in tiers if "%mor" in lines])
     utterances, n_misaligned = [], 0

@@ -44,7 +44,9 @@ def classic_token(tag: str, rest: str) -> Token:
     category = _DETERMINERS.get(stem.lower(), category) if category == "det" else category
     upos = _UPOS_OF_CLASSIC.get(category) or _UPOS_OF_CLASSIC.get(category.partition(":")[0], "X")
     morphemes = len(prefixes) + sum(1 + part[1:].count("-") for part in parts)
-    return Token(stem, "#".join([*prefixes, stem]), upos, upos, category, frozenset(marks & _MARKS), morphemes)
+    return Token(
+        stem, "#".join([*prefixes, stem]).casefold(), upos, upos, category, frozenset(marks & _MARKS), morphemes
+    )
 
 
 def ud_token(text: str, lemma: str, upos: str, features: set[str]) -> Token:
@@ -89,13 +91,12 @@ def with_copulas(tokens: Sequence[Token], relations: Sequence[str | None]) -> tu
 def depths(heads: Sequence[int]) -> list[int] | None:
     """Each node's depth, 1 for a root, whose head is -1. None if the heads do not form trees."""
     depth = [0] * len(heads)
-    for start in range(len(heads)):
-        path, node = list[int](), start
-        while 0 <= node < len(heads) and not depth[node] and len(path) <= len(heads):
-            path.append(node)
-            node = heads[node]
-        if node >= len(heads) or len(path) > len(heads):
-            return None
-        for level, each in enumerate(reversed(path), 1 if node < 0 else depth[node] + 1):
-            depth[each] = level
-    return depth
+    children: dict[int, list[int]] = {}
+    for node, head in enumerate(heads):
+        children.setdefault(head, []).append(node)
+    waiting = [(root, 1) for root in children.get(-1, ())]
+    for node, level in waiting:
+        depth[node] = level
+        if node in children:
+            waiting += [(child, level + 1) for child in children[node]]
+    return depth if len(waiting) == len(heads) else None

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import repeat
 
 from speechmarker.transcripts.grammar import classic_token, depths, ud_token, with_copulas
 from speechmarker.transcripts.model import Token, Word
@@ -13,14 +14,18 @@ _PUNCTUATION_TAGS = {"cm", "punct", "end", "beg", "bq", "eq", "w", "#"}
 _ONLY_UD = {"noun", "verb", "pron", "propn", "adp", "cconj", "sconj", "intj"}
 _ONLY_CLASSIC = {"n", "v", "pro", "prep", "co", "conj", "coord", "cop", "inf", "qn"}
 _JYUTPING_ITEM = re.compile(r"(?<!\S)(\w+)\|(?:[a-z]+[1-6])+(?!\S)")
+_ARC = re.compile(r"\|(\d{1,6})\|(\S+)")
 _ROOTS = {"ROOT", "INCROOT"}
 
 
 def tag_style(mor_tiers: Sequence[str]) -> str | None:
     """None if there are no tags."""
     text = " ".join(mor_tiers[:200])
-    tags = Counter(tag.lower() for tag in re.findall(r"(?<![^\s~$#])(\w+)[\w:]*\|", text))
-    in_jyutping = len(_JYUTPING_ITEM.findall(text))
+    tags = Counter[str]()
+    for item, count in Counter(text.split()).items():
+        for tag in _tags_in(item):
+            tags[tag] += count
+    in_jyutping = 0 if "noun" in tags else len(_JYUTPING_ITEM.findall(text))
     if in_jyutping > tags.total() / 2 and sum(tags[tag] for tag in hkcancor_tags()) > 0.95 * tags.total():
         return "hkcancor"
     if not tags:
@@ -29,31 +34,38 @@ def tag_style(mor_tiers: Sequence[str]) -> str | None:
     return "classic" if classic > ud or (not ud and ":" in text) else "ud"
 
 
+@lru_cache(maxsize=2**16)
+def _tags_in(item: str) -> list[str]:
+    return re.findall(r"(?<![^~$#])(\w+)[\w:]*\|", item.lower())
+
+
 def read_mor(mor_tier: str, gra_tier: str, words: Sequence[Word], style: str) -> tuple[Token, ...]:
     """Tokens know their word only if the tier has one item for each counted word."""
-    # A full stop may be typed against the last item, and %gra numbers it all the same.
-    items = [_item(written, style) for written in re.sub(r"(?<=\w)([.?!])\s*$", r" \1", mor_tier).split()]
+    written = mor_tier.split()
+    if written and written[-1][-1] in ".?!" and "|" in written[-1] and written[-1][-2] != "|":
+        # A full stop may be typed against the last item, and %gra numbers it all the same.
+        written[-1:] = written[-1][:-1], "."
+    items = [_item(each, style) for each in written]
     counted = [index for index, word in enumerate(words) if word.counted]
-    aligned = sum(map(any, items)) == len(counted)
-    owners = iter(counted)
-    placed = [
-        (token, owner)
-        for item in items
-        for owner in [next(owners) if aligned and any(item) else None]
-        for token in item
-    ]
+    owners: Iterator[int | None] = iter(counted) if sum(map(any, items)) == len(counted) else repeat(None)
 
-    arcs = re.findall(r"\d+\|(\d+)\|(\S+)", gra_tier)
-    parsed = len(arcs) == len(placed)
-    # Some versions of Batchalign give the root a head.
-    levels = depths([-1 if relation in _ROOTS else int(head) - 1 for head, relation in arcs]) if parsed else None
-    tokens, relations = [], []
-    for index, (token, owner) in enumerate(placed):
-        if token:
-            text = token.text if owner is None or token.is_clitic else words[owner].text
-            lemma = text if style == "hkcancor" else token.lemma
-            tokens.append(Token(text, lemma.casefold(), *token[2:-2], owner, levels[index] if levels else None))
-            relations.append(arcs[index][1] if parsed else None)
+    arcs = _ARC.findall(gra_tier)
+    levels: Sequence[int | None] | None = None
+    if parsed := len(arcs) == sum(map(len, items)):
+        # Some versions of Batchalign give the root a head.
+        levels = depths([-1 if relation in _ROOTS else int(head) - 1 for head, relation in arcs])
+    tokens, relations, index = [], [], -1
+    for item in items:
+        owner = next(owners) if any(item) else None
+        for token in item:
+            index += 1
+            if token:
+                text, lemma, upos, tag, category, marks, morphemes, is_clitic, _, _ = token
+                text = text if owner is None or is_clitic else words[owner].text
+                lemma = text.casefold() if style == "hkcancor" else lemma
+                depth = levels[index] if levels else None
+                tokens.append(Token(text, lemma, upos, tag, category, marks, morphemes, is_clitic, owner, depth))
+                relations.append(arcs[index][1] if parsed else None)
     return with_copulas(tokens, relations) if style == "ud" else tuple(tokens)
 
 

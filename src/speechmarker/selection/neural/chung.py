@@ -30,8 +30,11 @@ _RETRAININGS_BYTES = 2**28
 class PlainNetworkRanker(NeuralRanker):
     """Trains a ReLU network with sigmoid outputs by gradient descent on the squared error.
 
-    Speakers are split 60/20/20 into training, validation and test. `steps` counts epochs, and the weights that did
-    best on validation are kept.
+    Speakers are split 60/20/20 into training, validation and test. The weights that did best on validation are kept.
+
+    Parameters
+    ----------
+    steps : epochs
     """
 
     _: KW_ONLY

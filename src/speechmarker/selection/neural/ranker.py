@@ -25,7 +25,7 @@ class NeuralRanker(Selector):
     ----------
     hidden : the widths of the hidden layers
     steps : training steps, each on 32 samples
-    class_weight : how often each class is drawn. "balanced" draws them equally, None as they occur.
+    learning_rate : the optimiser's
     device : "cpu", "cuda", "cuda:N", or "auto" for a GPU if there is one
     """
 

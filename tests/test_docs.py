@@ -1,0 +1,38 @@
+import re
+
+import pytest
+from ruamel.yaml import YAML
+from sounds import CHECKOUT
+from write_reference import DOCS, PAGES
+
+from speechmarker.config import Config
+
+MANUAL = [CHECKOUT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_reference_pages_are_current(page):
+    assert (DOCS / page).read_text(encoding="utf-8") == PAGES[page](), "Run scripts/write_reference.py"
+
+
+def examples(language):
+    return [block for page in MANUAL for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)]
+
+
+def test_the_configs_in_the_manual_are_valid():
+    configs = [Config.model_validate({"corpus": {"table": "t.csv"}} | YAML().load(block)) for block in examples("yaml")]
+    assert len(configs) >= 3
+
+
+def test_the_python_in_the_manual_runs(monkeypatch):
+    monkeypatch.chdir(CHECKOUT)
+    names = {}
+    for block in examples("python"):
+        exec(block, names)
+    assert names["pitch"].between(50, 500).all()
+
+
+def test_links_lead_somewhere():
+    links = [page.parent / link for page in MANUAL for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    assert links
+    assert [link for link in links if not link.exists()] == []
