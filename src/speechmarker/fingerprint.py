@@ -10,7 +10,7 @@ from pathlib import Path
 
 _SOURCE_ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))|find_spec\(\"(\w+)\"\)", re.M)
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "ruamel": "ruamel.yaml"}
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "ruamel": "ruamel.yaml", "faster_whisper": "faster-whisper"}
 
 
 def digest(*parts: object) -> str:

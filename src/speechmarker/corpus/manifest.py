@@ -27,7 +27,7 @@ class Manifest:
 
     Attributes
     ----------
-    rows : `speaker`, `label`, `split`, `task`, `exclude` (each empty if not given) and `position` in the sheet
+    rows : `speaker`, `label`, `split`, `task`, `transcriber`, `exclude` (each may be empty) and `position`
     covariates : numbers where a column holds them, else text
     sources : those of the recordings that are not excluded
     """
@@ -63,6 +63,7 @@ def read_manifest(corpus: Corpus, problems: Problems) -> Manifest:
             "label": unify_spellings(columns.text("target")),
             "split": _splits(columns, included, problems),
             "task": unify_spellings(columns.text("task")),
+            "transcriber": unify_spellings(columns.text("transcriber")),
             "exclude": reasons,
             "position": range(len(index)),
         },
@@ -139,9 +140,9 @@ def _sources(columns: Columns, included: list[bool], corpus: Corpus, problems: P
     for role in numbers.keys() & columns.roles.keys():
         with problems.collect():
             numbers[role] = sheet.numbers(columns.roles[role])
-    cells = zip(*map(columns.text, ("audio", "transcript", "text", "participant")), strict=True)
+    cells = zip(*map(columns.text, ("audio", "transcript", "text", "participant", "segmentation")), strict=True)
     sources = []
-    for index, (audio, transcript, text, participant) in enumerate(cells):
+    for index, (audio, transcript, text, participant, segmentation) in enumerate(cells):
         start, end, channel = (None if np.isnan(each[index]) else float(each[index]) for each in numbers.values())
         source = Source(
             audio=_file(sheet.path.parent, audio),
@@ -151,6 +152,7 @@ def _sources(columns: Columns, included: list[bool], corpus: Corpus, problems: P
             transcript=_file(sheet.path.parent, transcript),
             text=text or None,
             participant=participant or corpus.participant,
+            segmentation=_file(sheet.path.parent, segmentation),
         )
         sources.append(source)
         if included[index]:

@@ -10,7 +10,7 @@ from speechmarker.corpus.sheet_files import read_sheet
 from speechmarker.errors import Problems, suggestion
 
 # Overlooking one of these would change the study without a word.
-_COSTLY_TO_MISS = ("split", "exclude", "transcript", "channel", "participant", "start", "end")
+_COSTLY_TO_MISS = ("split", "exclude", "transcript", "channel", "participant", "start", "end", "segmentation")
 _ALSO_WRITTEN = {"start": ("start_s", "start_time", "begin", "onset"), "end": ("end_s", "end_time", "offset")}
 
 

@@ -6,10 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from speechmarker.errors import suggestion
+from speechmarker.spans import Span, Turn
 
 
 @dataclass(frozen=True)
 class Source:
+    """The last three fields are found by listening: who speaks when, and the times of the transcript's words."""
+
     audio: Path | None = None
     start: float | None = None
     end: float | None = None
@@ -17,6 +20,14 @@ class Source:
     transcript: Path | None = None
     text: str | None = None
     participant: str | None = None
+    segmentation: Path | None = None
+    turns: tuple[Turn, ...] = ()
+    word_times: tuple[Span | None, ...] = ()
+    untranscribed: tuple[Span, ...] = ()
+
+    @property
+    def files(self) -> list[Path]:
+        return [file for file in (self.audio, self.transcript, self.segmentation) if file]
 
     def has(self, part: str) -> bool:
         """Whether it has "audio" or "text"."""
@@ -24,8 +35,8 @@ class Source:
 
     def faults(self) -> Iterator[str]:
         """What is wrong, as far as can be told without opening a file."""
-        for file in (self.audio, self.transcript):
-            if file and not file.is_file():
+        for file in self.files:
+            if not file.is_file():
                 alike = [name for name in _listing(file.parent) if name.casefold().startswith(file.stem.casefold())]
                 yield f"there is no file {file}. {suggestion(file.name, alike) if alike else 'Correct the path.'}"
         if not 0 <= (self.start or 0) < (1e8 if self.end is None else self.end) <= 1e8:

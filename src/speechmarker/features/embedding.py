@@ -5,11 +5,10 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import torch
-import transformers
 
 from speechmarker.errors import InputError
 from speechmarker.features.extractor import Column, Extractor
-from speechmarker.features.models import unavailable
+from speechmarker.models import pretrained, torch_device
 
 
 @dataclass
@@ -30,14 +29,7 @@ class Embedding(Extractor):
         _ = self.processor, self.model
 
     def _pretrained(self, loader: str, **options: Any) -> Any:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            return getattr(transformers, loader).from_pretrained(
-                self.context.model, revision=self.context.revision or "main", trust_remote_code=False, **options
-            )
-        except (OSError, ValueError, TypeError, KeyError) as error:
-            raise unavailable(self.context.model, error) from None
+        return pretrained(loader, self.context.model, self.context.revision, **options)
 
     @cached_property
     def config(self) -> Any:
@@ -57,9 +49,8 @@ class Embedding(Extractor):
         if model.main_input_name not in self.INPUTS:
             kind = next(iter(self.NEEDS))
             raise InputError(f"'{self.context.model}' is not a model of {kind}. Name one that is, under `models`.")
-        device = self.context.device
         encoder = model.get_encoder() if self.config.is_encoder_decoder else model
-        return encoder.eval().to(("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device)
+        return encoder.eval().to(torch_device(self.context.device))
 
     def columns(self) -> list[Column]:
         about = "A dimension of a neural embedding; not interpretable"

@@ -5,16 +5,21 @@ from functools import cached_property
 
 import numpy as np
 
-from speechmarker.audio.decode import SAMPLE_RATE, Audio, decode
+from speechmarker.audio.decode import Audio, decode
+from speechmarker.audio.excerpts import Excerpts
+from speechmarker.corpus.segmentation import read_segmentation
 from speechmarker.corpus.source import Source
 from speechmarker.errors import InputError, Unmeasurable
 from speechmarker.fingerprint import digest
+from speechmarker.spans import Span, Turn, floor_of, with_participant, without
 from speechmarker.storage import Store
-from speechmarker.transcripts.model import Span, Transcript
+from speechmarker.transcripts.model import Transcript
 from speechmarker.transcripts.participant import NoParticipant, Speech, speech_of
 from speechmarker.transcripts.reading import parse_transcript, read_transcript
+from speechmarker.transcripts.timing import with_word_times
 
 SHORTEST_SECONDS = 0.1
+DOUBTFUL = "taken as the participant; listen, and name the other under 'participant' if that is wrong"
 
 
 @dataclass
@@ -27,8 +32,29 @@ class Recording:
     def has_audio(self) -> bool:
         return self._source.audio is not None
 
+    @property
+    def has_text(self) -> bool:
+        return self._source.has("text")
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        """Who speaks when, if that is known from anything but the transcript."""
+        return self._source.turns or self.segmentation[0]
+
+    @cached_property
+    def segmentation(self) -> tuple[tuple[Turn, ...], str]:
+        """The turns in the user's file, and any doubt about which are the participant's."""
+        source = self._source
+        if not source.segmentation:
+            return (), ""
+        turns = read_segmentation(source.segmentation, source.audio)
+        try:
+            return with_participant(turns, source.participant)
+        except InputError as error:
+            raise InputError(f"{source.segmentation}: {error}") from None
+
     def audio(self) -> Audio:
-        """Where the transcript has times, only the participant's turns, joined end to end."""
+        """Where it is known who speaks when, only the participant's turns, joined end to end."""
         return self.participants_part(self.whole_audio())
 
     def whole_audio(self) -> Audio:
@@ -51,7 +77,8 @@ class Recording:
         source = self._source
         if not source.has("text"):
             raise Unmeasurable("no transcript or text is given")
-        return read_transcript(source.transcript) if source.transcript else parse_transcript(source.text or "")
+        given = read_transcript(source.transcript) if source.transcript else parse_transcript(source.text or "")
+        return with_word_times(given, source.word_times, source.untranscribed) if source.word_times else given
 
     @cached_property
     def speech(self) -> Speech:
@@ -68,7 +95,7 @@ class Recording:
         if seconds := self.speech.seconds:
             return seconds
         try:
-            return self.audio().seconds if self.speech.alone else np.nan
+            return self.audio().seconds if self.speech.alone or self.turns else np.nan
         except Unmeasurable:
             return np.nan
 
@@ -88,21 +115,27 @@ class Recording:
         content = (
             (digests.file_digest(source.transcript), source.transcript.suffix) if source.transcript else source.text
         )
-        return digest(content, source.participant, source.start, source.end)
+        return digest(content, source.participant, source.start, source.end, source.word_times, source.untranscribed)
 
     def _floor(self) -> tuple[Span, ...] | None:
+        if self.turns:
+            outside = [(-np.inf, self._source.start or 0), (self._source.end or np.inf, np.inf)]
+            if floor := without(floor_of(self.turns), outside):
+                return tuple(floor)
+            raise NoParticipant("the participant has no turn")
         try:
-            return self.speech.floor
+            speech = self.speech
         except NoParticipant:
             raise
         except Unmeasurable:
             return None
+        # Times that we found ourselves leave one speaker's audio whole, as it was before they were asked for.
+        whole = speech.alone and self.transcript.timed_here and not self.transcript.untranscribed
+        return None if whole else speech.floor
 
 
 def _only(audio: Audio, spans: np.ndarray) -> Audio:
-    edges = (spans * SAMPLE_RATE).round().astype(int).clip(0, len(audio.samples))
-    lengths = np.diff(edges)[:, 0]
-    if lengths.sum() < SAMPLE_RATE * np.diff(spans).sum() / 2:
-        raise Unmeasurable("the transcript's times lie mostly outside the audio")
-    samples = np.concatenate([audio.samples[start:end] for start, end in edges])
-    return replace(audio, samples=samples, joins=tuple(np.cumsum(lengths[:-1]) / SAMPLE_RATE))
+    parts = Excerpts(audio.samples, spans)
+    if parts.seconds < np.diff(spans).sum() / 2:
+        raise Unmeasurable("the participant's times lie mostly outside the audio")
+    return replace(audio, samples=parts.samples, joins=tuple(parts.joins))

@@ -60,6 +60,15 @@ _ELECTRA = {
     "yue": "toastynews/electra-hongkongese-base-discriminator",
 }
 
+LISTENING_MODELS = {
+    "asr": {"en": "openai/whisper-large-v3-turbo", "zh": "openai/whisper-large-v3", "yue": "openai/whisper-large-v3"},
+    "aligner": {
+        "en": "facebook/wav2vec2-base-960h",
+        "zh": "jonatasgrosman/wav2vec2-large-xlsr-53-chinese-zh-cn",
+        "yue": "CAiRE/wav2vec2-large-xlsr-53-cantonese",
+    },
+}
+
 FEATURE_SETS = {
     "egemaps": FeatureSet("smile", "Egemaps", "audio", interpretable=True),
     "is10": FeatureSet("smile", "Is10", "audio"),

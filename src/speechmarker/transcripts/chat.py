@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from speechmarker.errors import InputError
-from speechmarker.transcripts.model import Codes, Span, Transcript, Utterance, Word
+from speechmarker.spans import Span
+from speechmarker.transcripts.model import Codes, Transcript, Utterance, Word
 from speechmarker.transcripts.mor import read_mor, tag_style
 from speechmarker.transcripts.prose import FILLER, TIMED_PAUSE, pause_seconds
 

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from speechmarker.spans import Span
+
 HAN = r"\u3007\u3400-\u9fff\uf900-\ufaff\ue000-\uf8ff\U00020000-\U000323af"
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
-
-Span = tuple[float, float]
 
 
 class Word(NamedTuple):
@@ -85,6 +85,22 @@ class Utterance(NamedTuple):
         return [word for word in self.words if word.kind != "unintelligible"]
 
 
+class Stamp(NamedTuple):
+    """The recogniser's name, whether the words were aligned, and a digest of them that shows if they were corrected."""
+
+    model: str
+    aligned: bool
+    words: str
+
+    def __str__(self) -> str:
+        return f"Transcribed by speechmarker with {self.model} ({'aligned' if self.aligned else 'rough'}, {self.words})"
+
+    @classmethod
+    def found_in(cls, text: str) -> "Stamp | None":
+        match = re.search(r"Transcribed by speechmarker with (.{1,200}?) \((aligned|rough), (\w+)\)", text)
+        return cls(match[1], match[2] == "aligned", match[3]) if match else None
+
+
 @dataclass(frozen=True)
 class Transcript:
     """Utterances in order.
@@ -96,6 +112,9 @@ class Transcript:
     has_tiers : whether the speakers are tiers, some of which may be annotations and not people
     aliases : other names for speakers, such as a tier's whole name
     notes : faults that were worked around, each with what was done
+    stamp : what a transcript that speechmarker wrote says of its making
+    timed_here : whether all its times came from our aligner, or our recogniser
+    untranscribed : where the aligner heard speech that it has no words for
     """
 
     utterances: tuple[Utterance, ...]
@@ -104,6 +123,9 @@ class Transcript:
     has_tiers: bool = False
     aliases: dict[str, str] = field(default_factory=dict)
     notes: tuple[tuple[str, str], ...] = ()
+    stamp: Stamp | None = None
+    timed_here: bool = False
+    untranscribed: tuple[Span, ...] = ()
 
     @property
     def speakers(self) -> list[str]:

@@ -1,13 +1,12 @@
 """The participant's part of a transcript: what they said, and when the floor was theirs."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
 from speechmarker.errors import InputError, Unmeasurable, some_of
-from speechmarker.transcripts.model import Span, Transcript, Utterance, Word, joined
+from speechmarker.spans import PARTICIPANT, Span, merged, total_length, without
+from speechmarker.transcripts.model import Transcript, Utterance, Word, joined
 
 _INTERVIEWERS = {"inv", "int", "exa", "ivr", "interviewer", "investigator", "examiner", "doctor", "clinician"}
 # With fewer of the words timed, a duration would be too short and every rate too high.
@@ -64,15 +63,17 @@ def speech_of(
     """The participant's speech within `segment`, whose seconds count from the start of the audio file."""
     speaker = _speaker(transcript, participant)
     utterances = [each for each in transcript.utterances if _within(each, *segment)]
-    own = _merged(span for each in utterances if each.speaker == speaker for span in each.spans)
+    own = merged(span for each in utterances if each.speaker == speaker for span in each.spans)
     others = {
-        name: _merged(span for each in utterances if each.speaker == name for span in each.spans)
+        name: merged(span for each in utterances if each.speaker == name for span in each.spans)
         for name in transcript.speakers
         if name != speaker
     }
     # A tier that runs alongside most of the participant's speech is notes or a translation, not a person.
     if transcript.has_tiers:
-        others = {name: spans for name, spans in others.items() if _length(_without(own, spans)) >= _length(own) / 2}
+        others = {
+            name: spans for name, spans in others.items() if total_length(without(own, spans)) >= total_length(own) / 2
+        }
     spoken = [each for each in utterances if each.speaker == speaker or each.speaker in others]
     turns = tuple(tuple(turn) for name, turn in groupby(spoken, key=lambda each: each.speaker) if name == speaker)
 
@@ -80,8 +81,8 @@ def speech_of(
     sizes = [(len(each.words), bool(each.spans)) for turn in turns for each in turn]
     if sum(size for size, timed in sizes if timed) >= _LEAST_TIMED_SHARE * sum(size for size, _ in sizes) > 0:
         times = ([time for each in turn for span in each.spans for time in span] for turn in turns)
-        taken = _merged(span for spans in others.values() for span in spans)
-        floor = tuple(_without(_merged((min(each), max(each)) for each in times if each), taken)) or None
+        taken = merged(span for spans in (*others.values(), transcript.untranscribed) for span in spans)
+        floor = tuple(without(merged((min(each), max(each)) for each in times if each), taken)) or None
     speech = Speech(turns, floor, not others, transcript.tag_style)
     if not speech.words and others:
         raise NoParticipant(f"{speaker} says no words in the transcript")
@@ -99,8 +100,9 @@ def _speaker(transcript: Transcript, participant: str | None) -> str | None:
     speakers = transcript.speakers
     if not speakers:
         return None
-    usual = transcript.usual_participant
-    if participant is None:
+    usual = PARTICIPANT if PARTICIPANT in speakers or transcript.stamp else transcript.usual_participant
+    # A study's `participant` may be a name from the user's own transcripts, which ours do not use.
+    if participant is None or (transcript.stamp and participant not in speakers):
         if usual or (len(speakers) == 1 and speakers[0].casefold() not in _INTERVIEWERS):
             return usual or speakers[0]
         raise InputError(
@@ -118,29 +120,3 @@ def _within(utterance: Utterance, start: float | None, end: float | None) -> boo
         return True
     middle = (utterance.spans[0][0] + utterance.spans[-1][1]) / 2
     return (start or 0) <= middle and (end is None or middle < end)
-
-
-def _length(spans: Iterable[Span]) -> float:
-    return sum(end - start for start, end in spans)
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start < merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        elif end > start:
-            merged.append((start, end))
-    return merged
-
-
-def _without(spans: Sequence[Span], holes: Sequence[Span]) -> list[Span]:
-    """Both are in order, and neither overlaps itself."""
-    pieces = []
-    for start, end in spans:
-        index = bisect_right(holes, start, key=lambda hole: hole[1])
-        while index < len(holes) and holes[index][0] < end:
-            pieces.append((start, holes[index][0]))
-            start, index = holes[index][1], index + 1
-        pieces.append((start, end))
-    return [(start, end) for start, end in pieces if end > start]

@@ -8,7 +8,8 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from speechmarker.transcripts.model import HAN, Span, Transcript, Utterance, Word
+from speechmarker.spans import Span
+from speechmarker.transcripts.model import HAN, Transcript, Utterance, Word
 
 FILLER = re.compile(r"u+h+m*|u+m+|e+r+m*|a+h+|e+h+m*|h+m+|m{2,}|[嗯呃额額诶誒欸]+|啊+", re.I)
 TIMED_PAUSE = r"\((?:(?P<minutes>\d+):)?(?P<seconds>\d+\.\d*)\)|\(\.{1,3}\)"

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from speechmarker.errors import InputError, Problems
 from speechmarker.files import read_text
 from speechmarker.transcripts.captions import read_subtitles, read_whisper
 from speechmarker.transcripts.chat import read_chat
-from speechmarker.transcripts.model import Transcript
+from speechmarker.transcripts.model import Stamp, Transcript
 from speechmarker.transcripts.prose import read_plain
 from speechmarker.transcripts.tiers import read_elan, read_textgrid
 
@@ -43,4 +44,6 @@ def parse_transcript(text: str, suffix: str = "") -> Transcript:
     if not text.strip():
         return Transcript(())
     marked = (reader for reader, _, mark in _FORMATS if re.search(mark, text[:20_000]))
-    return next(marked, SUFFIXES.get(suffix.lower(), read_plain))(text)
+    transcript = next(marked, SUFFIXES.get(suffix.lower(), read_plain))(text)
+    stamp = Stamp.found_in(text)
+    return replace(transcript, stamp=stamp, timed_here=True) if stamp else transcript

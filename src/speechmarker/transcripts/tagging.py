@@ -68,6 +68,10 @@ def script_converter(text: str, language: str) -> Any:
     return str
 
 
+def other_scripts(character: str) -> tuple[str, str]:
+    return _opencc("t2s").convert(character), _opencc("s2hk").convert(character)
+
+
 @cache
 def _opencc(conversion: str) -> Any:
     import opencc

@@ -3,9 +3,9 @@
 import json
 
 from speechmarker.features.extractor import Context, Extractor
-from speechmarker.features.models import resolve_revision
 from speechmarker.features.registry import FEATURE_SETS
 from speechmarker.files import write_text
+from speechmarker.models import resolve_revision
 from speechmarker.parameters import build
 from speechmarker.storage import Store
 from speechmarker.workflow import paths

@@ -1,6 +1,7 @@
 """Finding pretrained models. Only their files are fetched; nothing of the user's is sent."""
 
 from pathlib import Path
+from typing import Any
 
 from speechmarker.errors import InputError
 from speechmarker.fingerprint import digest
@@ -27,3 +28,23 @@ def unavailable(model: str | None, error: Exception) -> InputError:
         f"The model '{model}' cannot be loaded ({reason}). Under `models`, give the right hub name, "
         "or a folder that holds the model."
     )
+
+
+def pretrained(loader: str, model: str | None, revision: str | None, **options: Any) -> Any:
+    """What one of transformers' `Auto` classes loads. A model's own code is never run."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return getattr(transformers, loader).from_pretrained(
+            model, revision=revision or "main", trust_remote_code=False, **options
+        )
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise unavailable(model, error) from None
+
+
+def torch_device(device: str) -> str:
+    import torch
+
+    return ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device

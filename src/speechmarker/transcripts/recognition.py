@@ -1,0 +1,167 @@
+"""Speech to words, by Whisper through faster-whisper."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from shutil import rmtree
+from typing import Any
+
+import huggingface_hub
+import numpy as np
+
+from speechmarker.audio.excerpts import Excerpts
+from speechmarker.fingerprint import digest
+from speechmarker.models import pretrained, torch_device, unavailable
+from speechmarker.spans import Span, merged
+from speechmarker.transcripts.model import Word
+from speechmarker.transcripts.prose import Interval, timed_words
+
+_CHUNK_SECONDS = 28
+_MARGIN_SECONDS = 0.25
+# Whisper copies the style of what came before, so these keep it from tidying away fillers and repetitions.
+_PROMPTS = {
+    "en": "Um, well, uh, I, I think so.",
+    "zh": "嗯，那个，呃，我，我想是吧。",
+    "yue": "嗯，即係，誒，我，我諗係啩。",
+}
+# Nobody says more words, or Chinese characters, than this in a second.
+_FASTEST_RATE = 9
+_LONGEST_LOOP = 30
+_FILES = ["*.json", "*.txt", "model.bin", "model.safetensors", "model-*.safetensors"]
+
+
+@dataclass
+class Recogniser:
+    name: str
+    language: str
+    revision: str | None = None
+    device: str = "auto"
+    threads: int = 1
+
+    def load(self) -> None:
+        _ = self._pipeline
+
+    @cached_property
+    def _pipeline(self) -> Any:
+        from faster_whisper import BatchedInferencePipeline, WhisperModel
+
+        kind, _, index = torch_device(self.device).partition(":")
+        precision = "int8" if kind == "cpu" else "float16"
+        folder = str(_converted(self.name, self.revision))
+        return BatchedInferencePipeline(WhisperModel(folder, kind, int(index or 0), precision, self.threads))
+
+    def chunks(self, samples: np.ndarray, speech: np.ndarray) -> Iterator[tuple[Excerpts, list[Word]]]:
+        """The intervals `speech` in pieces that fit Whisper's window, each with its words, timed within the piece.
+
+        Whisper never hears a silence longer than half a second, which is where it would make things up.
+        """
+        waiting = _packed(speech, _CHUNK_SECONDS)[::-1]
+        while waiting:
+            spans = waiting.pop()
+            heard = Excerpts(samples, merged((start - _MARGIN_SECONDS, end + _MARGIN_SECONDS) for start, end in spans))
+            words = self._words(heard)
+            most = int(_FASTEST_RATE * heard.seconds)
+            if sum(word.units for word in words) <= most and not _runs_on(words):
+                yield heard, words
+            elif heard.seconds > 4:
+                # A loop also costs the words after it, so the halves are tried afresh.
+                waiting += _packed(np.array(spans), 0.6 * heard.seconds)[::-1]
+            else:
+                yield heard, without_loop(words)[:most]
+
+    def _words(self, heard: Excerpts) -> list[Word]:
+        # Models before large-v3 have no token for Cantonese.
+        known = self._pipeline.model.hf_tokenizer.token_to_id(f"<|{self.language}|>") is not None
+        self._pipeline.last_speech_timestamp = 0.0
+        segments, _ = self._pipeline.transcribe(
+            heard.samples,
+            language=self.language if known else "zh",
+            beam_size=1,
+            initial_prompt=_PROMPTS[self.language],
+            word_timestamps=True,
+            clip_timestamps=[{"start": 0, "end": heard.seconds}],
+            max_new_tokens=min(400, 20 + int(20 * heard.seconds)),
+        )
+        intervals: list[Interval] = []
+        for segment in segments:
+            if segment.no_speech_prob < 0.6 or segment.avg_logprob > -1:
+                for word in segment.words:
+                    # The tokenizer splits "forty-two", "3.5" and, in Chinese, any Latin word.
+                    if intervals and (intervals[-1].text[-1:] + word.word[:1]).isascii() and word.word[:1] != " ":
+                        intervals[-1] = intervals[-1]._replace(text=intervals[-1].text + word.word, end=word.end)
+                    else:
+                        intervals.append(Interval(None, word.word, word.start, word.end))
+        return [word for _, word in timed_words(intervals)]
+
+
+def _packed(speech: np.ndarray, most_seconds: float) -> list[list[Span]]:
+    """Runs of intervals that last at most `most_seconds` with their margins, each cut at a long pause near its end."""
+    room = most_seconds - 2 * _MARGIN_SECONDS
+    cuts = [np.linspace(start, end, 2 + int((end - start) / room)) for start, end in speech]
+    spans = np.array([span for each in cuts for span in pairwise(each)]).reshape(-1, 2)
+    pauses = np.r_[spans[1:, 0] - spans[:-1, 1], np.inf][: len(spans)]
+    kept = np.minimum(pauses, 2 * _MARGIN_SECONDS)
+    ends, runs, first = np.cumsum(np.diff(spans)[:, 0] + kept) - kept, [], 0
+    while first < len(spans):
+        began = ends[first] - np.diff(spans[first])[0]
+        late, last = np.searchsorted(ends, [began + 0.7 * room, began + room], "right").clip(first + 1)
+        late = min(late, last - 1)
+        last = late + 1 + pauses[late:last].argmax()
+        runs.append([(start, end) for start, end in spans[first:last]])
+        first = last
+    return runs
+
+
+def _runs_on(words: list[Word]) -> bool:
+    """Whether it ends in one phrase over and over, with no time left to say the last of them in."""
+    repeated = words[len(without_loop(words)) :]
+    return (
+        len(repeated) > 8 and sum((word.end or 0) - (word.start or 0) < 0.03 for word in repeated) > len(repeated) / 2
+    )
+
+
+def without_loop(words: list[Word]) -> list[Word]:
+    """Without the repeats of a phrase that the words end by saying more than three times."""
+    texts = [word.text.casefold() for word in words[:-1]]
+    for period in range(1, _LONGEST_LOOP + 1):
+        first = len(texts)
+        while first > period and texts[first - 1] == texts[first - 1 - period]:
+            first -= 1
+        if len(texts) - first >= 3 * period:
+            return words[:first]
+    return words
+
+
+def _converted(name: str, revision: str | None) -> Path:
+    """The folder of the model in CTranslate2's format. One in transformers' format is converted once."""
+    if Path(name).is_dir() and (Path(name) / "model.bin").is_file():
+        return Path(name)
+    folder = huggingface_hub.cached_assets_path("speechmarker", "whisper") / digest(name, revision)
+    if folder.is_dir():
+        return folder
+    source = name
+    if not Path(name).is_dir():
+        try:
+            source = huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=_FILES)
+        except Exception as error:  # the hub's client raises many kinds, and all mean the same here
+            raise unavailable(name, error) from None
+        if (Path(source) / "model.bin").is_file():
+            return Path(source)
+    if pretrained("AutoConfig", source, None).model_type != "whisper":
+        raise unavailable(name, ValueError("it is not a Whisper model"))
+    from ctranslate2.converters import TransformersConverter
+
+    partial = folder.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        TransformersConverter(source).convert(str(partial), quantization="float16")
+        pretrained("AutoTokenizer", source, None).backend_tokenizer.save(str(partial / "tokenizer.json"))
+        pretrained("AutoFeatureExtractor", source, None).save_pretrained(partial)
+        with suppress(OSError):  # another job got there first
+            partial.rename(folder)
+    finally:
+        rmtree(partial, ignore_errors=True)
+    return folder
