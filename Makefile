@@ -7,10 +7,11 @@ SPACY_MODELS := en_core_web_sm zh_core_web_sm
 
 setup: .venv/installed
 
+# Only Resemblyzer's weights are used, so its dependencies, which need a compiler, are left out.
 .venv/installed: envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement envs/requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/pip install --quiet --no-deps resemblyzer==0.1.4 --editable .
 	touch $@
 
 demo: setup

@@ -23,6 +23,7 @@ from synthetic import cohort
 from threadpoolctl import threadpool_limits
 from timing import print_header, print_row
 
+from speechmarker.evaluation.biomarkers import stability
 from speechmarker.selection import DFR, MutualInfo, TwoStep
 from speechmarker.selection.registry import METHODS
 
@@ -90,13 +91,6 @@ def fold_results(arguments, method, name):
                 kept.write_text(json.dumps([*scores, seconds, *order[:10].tolist()]))
             results.append(json.loads(kept.read_text()))
     return np.array(results), data[0].shape[1]
-
-
-def stability(subsets, n_features):
-    """Nogueira et al.'s (2018) index: 1 if every fold chooses alike, and 0 on average for random subsets."""
-    chosen = np.array([np.isin(np.arange(n_features), subset) for subset in subsets])
-    share = chosen.mean()
-    return 1 - chosen.var(axis=0, ddof=1).mean() / (share * (1 - share))
 
 
 def eight(arguments):

@@ -35,7 +35,7 @@ def listener(uses, language="en", asr="openai/whisper-base", **options):
 
 
 def recognised(ear, path):
-    recording = Recording(ear.listen(source := Source(audio=path)).added_to(source))
+    recording = ear.heard(Source(audio=path))
     return " ".join(word.text for each in recording.transcript.utterances for word in each.words)
 
 
@@ -116,8 +116,7 @@ def aligned_words(data):
 
 
 def aligned(ear, path, words):
-    source = Source(audio=path, text=" ".join(words))
-    return Recording(ear.listen(source).added_to(source))
+    return Recording(ear.listen(source := Source(audio=path, text=" ".join(words))).added_to(source))
 
 
 def boundaries(data, asr=None):

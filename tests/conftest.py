@@ -54,3 +54,14 @@ def tiny_models(tmp_path_factory):
 def spacy_models():
     for model in ("en_core_web_sm", "zh_core_web_sm"):
         pytest.importorskip(model, reason="needs spaCy's small models, which `make test` installs")
+
+
+@pytest.fixture(scope="session")
+def hub():
+    from speechmarker import InputError
+    from speechmarker.models import resolve_revision
+
+    try:
+        resolve_revision("openai/whisper-tiny")
+    except InputError:
+        pytest.skip("needs to fetch models from the Hugging Face hub")

@@ -46,7 +46,9 @@ def extract(
     retag: Annotated[bool, typer.Option("--retag", help="Tag even transcripts that have %mor.")] = False,
     model: Annotated[str | None, typer.Option(help="A hub name or a folder.")] = None,
     device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
-    option: Annotated[list[str] | None, typer.Option(help="One of the set's options, as in source=words.")] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(help="One of the set's options, as in source=words; or asr=MODEL.")
+    ] = None,
 ) -> None:
     """Measure one feature set on some files, with no study. A file that yields nothing gets an empty row."""
     from speechmarker.config_file import parse_options
@@ -54,6 +56,40 @@ def extract(
 
     settings = {"language": language, "tagger": tagger, "retag": retag, "model": model, "device": device}
     extract_files(feature_set, files, output, participant, settings | parse_options(option or []))
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(help="A study's results/model folder.")],
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Audio and transcripts. Two with one stem are one recording.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Also write a .csv file.")] = None,
+    table: Annotated[Path | None, typer.Option(help="Ready-made features, if the study had a table.")] = None,
+    participant: Annotated[str | None, typer.Option(help="The speaker or tier that counts.")] = None,
+    covariate: Annotated[list[str] | None, typer.Option(help="A confounder of the study's, as in age=71.")] = None,
+    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+) -> None:
+    """Score new recordings with a study's model, and show the features behind each score."""
+    from speechmarker.corpus.identity import recording_names
+    from speechmarker.features.standalone import sources_of_files
+    from speechmarker.predict import DISCLAIMER, Predictor, as_table, as_text
+    from speechmarker.storage import write_csv
+
+    if output and output.suffix.lower() != ".csv":
+        raise InputError(f"{output}: the output's name must end in .csv.")
+    predictor, predictions = Predictor.load(model, device), []
+    sources = sources_of_files(files or [], participant or predictor.model.participant)
+    covariates = dict(each.partition("=")[::2] for each in covariate or [])
+    for prediction in predictor.predict(dict(zip(recording_names(sources), sources, strict=True)), table, covariates):
+        predictions.append(prediction)
+        print(as_text(prediction, predictor.model), end="\n\n", flush=True)
+    training = predictor.model.training
+    print(f"Trained on {training.n_speakers} speakers; in cross-validation, {training.score}. {DISCLAIMER}")
+    if output:
+        write_csv(output, as_table(predictions))
+    if all(each.predicted is None for each in predictions):
+        raise typer.Exit(1)
 
 
 def main() -> None:

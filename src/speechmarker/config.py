@@ -4,18 +4,28 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from speechmarker.errors import suggestion
-from speechmarker.features.registry import FEATURE_SETS
+from speechmarker.features.registry import FEATURE_SETS, LISTENING_MODELS
 from speechmarker.selection.registry import METHODS
 
 ROLES = (
     *("recording", "speaker", "audio", "transcript", "text", "split", "task"),
-    *("start", "end", "channel", "exclude", "participant"),
+    *("start", "end", "channel", "exclude", "participant", "segmentation", "transcriber"),
 )
 USUAL_COVARIATES = ("age", "sex", "gender", "education")
 BASELINES = ("all_features", "random")
+TABLE = "table"
 
 
 def _as_text(value: Any) -> Any:
@@ -53,6 +63,7 @@ Count = Annotated[int, BeforeValidator(_not_yes_or_no), Field(ge=1)]
 MethodName = Annotated[str, _one_of(METHODS, "selection method")]
 SetName = Annotated[str, _one_of(FEATURE_SETS, "feature set")]
 AnyCase = BeforeValidator(_folded)
+_WITH_MODELS = [*(name for name, entry in FEATURE_SETS.items() if entry.models), *LISTENING_MODELS]
 
 
 class Section(BaseModel):
@@ -115,6 +126,10 @@ class Corpus(Section):
     """English, Mandarin or Cantonese."""
     target: Text = "label"
     """The column to predict."""
+    target_type: Annotated[Literal["auto", "classes", "numeric"], AnyCase] = "auto"
+    """`auto` takes the target for a number if it is over ten different numbers."""
+    only: dict[Text, Names] = {}
+    """Use only the rows that have these values, as in `{task: cookie, site: [A, B]}`."""
     positive: Text | None = None
     """The class that sensitivity is about. By default the one opposite `control`, `HC`, `0` or the like."""
     covariates: Names | None = None
@@ -167,7 +182,9 @@ class Selection(Section):
     def _labels_differ(cls, rankers: list[Ranker]) -> list[Ranker]:
         labels = [ranker.label for ranker in rankers]
         for ranker in rankers:
-            if labels.count(ranker.label) > 1 or ranker.name in BASELINES:
+            if labels.count(ranker.label) > 1 or re.match(
+                "|".join([*BASELINES, "control", "speech_and"]), ranker.name or ""
+            ):
                 raise ValueError(f"'{ranker.label}' is taken. Give this ranker another `name`.")
         return rankers
 
@@ -203,6 +220,23 @@ class Evaluation(Section):
     """Every class needs at least this many speakers."""
     repeats: Annotated[Count, Field(le=1_000)] = 2
     """How many times the folds are drawn. Each recording's scores are averaged over them."""
+    site: Text | None = None
+    """A column of sites. Each is held out in turn, in place of `folds` and `repeats`."""
+    remove_confounders: Names = []
+    """Columns whose linear effect is taken out of every feature, as fitted inside each training fold."""
+    controls: bool = True
+    """Also score the covariates, the recordings' metadata and length, the room and the interviewer, each alone."""
+    permutations: Annotated[int, BeforeValidator(_not_yes_or_no), Field(ge=0, le=100_000)] = 199
+    """The most shuffles for the permutation test. 0 turns it off."""
+
+
+class Listening(Section):
+    find_participant: bool = True
+    """Look for a second voice in recordings that have no transcript or segmentation."""
+    transcribe: bool = True
+    """Transcribe recordings that have no transcript, if a feature set needs one."""
+    align: Annotated[Literal["auto", "always", "never"], AnyCase] = "auto"
+    """`auto` aligns when pauses come from word times that are lacking, or several speakers have no times."""
 
 
 class Report(Section):
@@ -210,19 +244,48 @@ class Report(Section):
     """The report's heading."""
     note: Text | None = None
     """A notice shown under the heading."""
+    identifiers: Annotated[Literal["keep", "replace"], AnyCase] = "keep"
+    """`replace` numbers speakers and recordings afresh in the page. The tables keep their names."""
+
+
+class Analysis(Section):
+    """Another look at the same recordings. What it does not set is as in the main analysis."""
+
+    target: Text | None = None
+    """Another column to predict. Rows that lack it are left out."""
+    target_type: Annotated[Literal["auto", "classes", "numeric"], AnyCase] | None = None
+    """As under `corpus`."""
+    positive: Text | None = None
+    """As under `corpus`."""
+    only: dict[Text, Names] = {}
+    """As under `corpus`, among the main analysis's rows."""
+    features: (
+        Annotated[
+            list[Annotated[str, _one_of([*FEATURE_SETS, TABLE], "feature set")]],
+            BeforeValidator(_as_list),
+            Field(min_length=1),
+        ]
+        | None
+    ) = None
+    """Names of sets, or `table`. A set has the options that the main `features` gives it."""
+    selection: dict[str, Any] = {}
+    """Keys that differ from the main `selection`."""
+    evaluation: dict[str, Any] = {}
+    """Keys that differ from the main `evaluation`."""
 
 
 class Config(Section):
     corpus: Corpus
     features: Annotated[list[FeatureChoice], BeforeValidator(_as_list)] | None = None
     """Each a name, or `{name: pause, per: syllables}`. By default the interpretable sets that the input allows."""
-    models: dict[
-        Annotated[str, _one_of([n for n, s in FEATURE_SETS.items() if s.models], "set with a model")], str
-    ] = {}
-    """A hub name or a folder, for each set that uses a model."""
+    models: dict[Annotated[str, _one_of(_WITH_MODELS, "set with a model")], str] = {}
+    """A hub name or a folder, for each set that uses a model, and for `asr` and `aligner`."""
+    listening: Listening = Listening()
     selection: Selection = Selection()
     evaluation: Evaluation = Evaluation()
     report: Report = Report()
+    analyses: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_]{0,39}$")], Analysis] = {}
+    """More analyses by name, as in `{severity: {target: mmse}}`. Each goes to `results/analyses/<name>`."""
     tagger: Annotated[Literal["stanza", "spacy"], AnyCase] = "stanza"
     """The tagger for English and Mandarin transcripts that have no tags of their own."""
     retag: bool = False
@@ -246,3 +309,39 @@ class Config(Section):
         if repeated := {name for name in names if names.count(name) > 1}:
             raise ValueError(f"names {', '.join(sorted(repeated))} twice. Keep one.")
         return features
+
+    @model_validator(mode="after")
+    def _analyses_are_sound(self) -> Self:
+        for name in self.analyses:
+            try:
+                self.analysis(name)
+            except ValidationError as error:
+                fault = error.errors()[0]
+                raise ValueError(f"analyses.{name}.{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+        return self
+
+    @model_validator(mode="after")
+    def _site_and_confounders_are_covariates(self) -> Self:
+        if named := [*filter(None, [self.evaluation.site]), *self.evaluation.remove_confounders]:
+            self.corpus.covariates = list(dict.fromkeys([*(self.corpus.covariates or ()), *named]))
+        return self
+
+    def analysis(self, name: str) -> "Config":
+        """The config of one of `analyses`. Its `features` are still the main analysis's."""
+        changes, settings = self.analyses[name], self.model_dump(exclude_unset=True, exclude={"analyses"})
+        corpus = settings["corpus"]
+        if changes.target:
+            corpus |= {"positive": None, "target_type": "auto"}
+        corpus |= changes.model_dump(include={"target", "target_type", "positive"}, exclude_none=True)
+        corpus["only"] = self.corpus.only | changes.only
+        selection = settings.get("selection", {}) | ({"headline_size": None} if "sizes" in changes.selection else {})
+        settings["selection"] = selection | changes.selection
+        settings["evaluation"] = settings.get("evaluation", {}) | changes.evaluation
+        settings["report"] = settings.get("report", {}) | {"title": f"{self.report.title}: {name}"}
+        return Config.model_validate(settings)
+
+    @property
+    def reserved_columns(self) -> list[str]:
+        """Those that some analysis predicts, chooses rows by or adjusts for, and that none may use as a feature."""
+        every = [self.corpus, *(self.analysis(name).corpus for name in self.analyses)]
+        return [name for corpus in every for name in (corpus.target, *corpus.only, *(corpus.covariates or ()))]

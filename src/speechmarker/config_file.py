@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.events import AliasEvent
 
-from speechmarker.config import Config, Section
+from speechmarker.config import Analysis, Config, Section
 from speechmarker.errors import InputError, suggestion
 from speechmarker.files import read_text
 
@@ -96,6 +96,6 @@ def _nearest_key(keys: list) -> str:
     }
     unknown = str(keys[-1])
     for name, section in sections.items():
-        if unknown in section.model_fields:
+        if unknown in section.model_fields and keys[0] != "analyses":
             return f"It belongs {f'under `{name}:`' if name else 'at the top level'}."
-    return suggestion(unknown, sections[keys[0] if len(keys) > 1 else ""].model_fields)
+    return suggestion(unknown, sections.get(keys[0] if len(keys) > 1 else "", Analysis).model_fields)

@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from speechmarker.errors import InputError
-from speechmarker.fingerprint import digest
+from speechmarker.fingerprint import content_digest, digest
 from speechmarker.storage import Store
 
 
-def resolve_revision(model: str, store: Store) -> str:
+def resolve_revision(model: str, store: Store | None = None) -> str:
     """A folder's digest, or the commit that a hub name stands for (or last did, if the hub is out of reach)."""
     if Path(model).is_dir():
         if not (Path(model) / "config.json").is_file():
             raise InputError(f"The model folder {model} has no config.json. Save it with save_pretrained.")
-        return digest([store.file_digest(file) for file in sorted(Path(model).iterdir()) if file.is_file()])
+        digest_of = store.file_digest if store else content_digest
+        return digest([digest_of(file) for file in sorted(Path(model).iterdir()) if file.is_file()])
     import huggingface_hub
 
     try:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from speechmarker.errors import InputError
-from speechmarker.files import atomic
+from speechmarker.files import atomic, write_text
 from speechmarker.fingerprint import content_digest, digest, stamp
 
 FORMAT_VERSION = 1
@@ -53,6 +53,12 @@ def write_csv(path: Path, frame: pd.DataFrame) -> None:
     with atomic(path) as partial:
         # Excel reads a file as UTF-8 only if it is marked, and plain ASCII needs no mark.
         partial.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
+
+
+def write_latex(path: Path, frame: pd.DataFrame) -> None:
+    """A `tabular` for the booktabs package, with all text escaped."""
+    style = frame.reset_index(drop=True).style.hide().format(escape="latex", na_rep="–", precision=3)
+    write_text(path, style.format_index(escape="latex", axis=1).to_latex(hrules=True))
 
 
 class Store:

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from synthetic import cohort
 
-from speechmarker.evaluation.biomarkers import compare_classes
+from speechmarker.evaluation.biomarkers import associations
 from speechmarker.evaluation.cross_validation import Predictions, cross_validate
-from speechmarker.evaluation.intervals import score_with_intervals
+from speechmarker.evaluation.intervals import Scorer
 from speechmarker.learning.classifiers import Svm
 from speechmarker.learning.preprocessing import Standardiser
 from speechmarker.learning.splits import held_out_masks
@@ -22,7 +22,7 @@ def study(X, y, speakers, svm, size=10):
     held_out = held_out_masks(y, speakers, 5, 1, seed=0)
     subsets = [ranking.order[:size] for ranking in MutualInfo().rank_folds([whole.rows(~rows) for rows in held_out])]
     predictions = cross_validate(svm, whole, held_out, subsets)
-    return score_with_intervals(y, predictions, speakers, positive=1, cross_validated=True)
+    return Scorer(y, speakers, 1).score(predictions)
 
 
 def test_meaningless_labels_score_at_chance_and_intervals_cover_it():
@@ -56,13 +56,11 @@ def test_calibration_is_not_fooled_by_a_speakers_other_recordings():
 def test_copying_recordings_makes_no_test_or_interval_more_certain():
     X, y, speakers = cohort(takes=1, d=20, n_valid=2)
     copies = np.repeat(np.arange(len(y)), 10)
-    once, tenfold = (compare_classes(Fold(X[rows], y[rows], (0, 1), speakers[rows]), 1) for rows in (speakers, copies))
+    once, tenfold = (associations(Fold(X[rows], y[rows], (0, 1), speakers[rows]), 1) for rows in (speakers, copies))
     np.testing.assert_allclose(once["q_value"], tenfold["q_value"])
     scores = np.column_stack([0.5 - X[:, 0], X[:, 0] - 0.5])
     once, tenfold = (
-        score_with_intervals(
-            y[rows], Predictions.from_scores(scores[rows]), speakers[rows], positive=1, cross_validated=False
-        )
+        Scorer(y[rows], speakers[rows], 1, cross_validated=False).score(Predictions.from_scores(scores[rows]))
         for rows in (speakers, copies)
     )
     assert tenfold["balanced_accuracy"] == pytest.approx(once["balanced_accuracy"], abs=0.01)

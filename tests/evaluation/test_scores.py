@@ -12,9 +12,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from synthetic import cohort
 
-from speechmarker.evaluation.biomarkers import compare_classes, selection_frequency
+from speechmarker.evaluation.biomarkers import associations, selection_frequency
 from speechmarker.evaluation.cross_validation import Predictions, cross_validate, fuse
-from speechmarker.evaluation.intervals import score_with_intervals
+from speechmarker.evaluation.intervals import Scorer
 from speechmarker.learning.classifiers import Svm
 from speechmarker.learning.metrics import weighted_metrics
 from speechmarker.selection.fold import Fold
@@ -59,7 +59,7 @@ def test_metrics_equal_scikit_learns_under_any_weights(seed, n_classes):
 def test_a_test_splits_interval_is_wilsons_when_each_speaker_has_one_recording(right):
     y = np.arange(48) % 2
     predictions = Predictions.from_scores(np.eye(2)[np.where(np.arange(48) < right, y, 1 - y)])
-    estimate = score_with_intervals(y, predictions, np.arange(48), positive=1, cross_validated=False)["accuracy"]
+    estimate = Scorer(y, np.arange(48), 1, cross_validated=False).score(predictions)["accuracy"]
     assert estimate == pytest.approx((right / 48, *stats.binomtest(right, 48).proportion_ci(method="wilson")), abs=0.01)
 
 
@@ -83,7 +83,9 @@ def test_scores_are_averaged_over_repeats_before_the_label_is_taken():
 
 def test_the_three_fusions_worked_by_hand():
     whole = Fold(np.zeros((2, 3)), np.array([0, 1]), (0, 1))
-    fused = fuse(SumOfColumns(), whole, np.array([[0], [0], [1], [2]]), np.array([[1.0, 1, -7], [2, -1, -2]]))
+    fused = fuse(
+        SumOfColumns(), whole, np.array([[0], [0], [1], [2]]), Fold(np.array([[1.0, 1, -7], [2, -1, -2]]), whole.y)
+    )
     np.testing.assert_allclose(fused["soft_vote"].scores[:, 1], [-1, 0.25])
     np.testing.assert_allclose(fused["majority"].scores[:, 1], [0.75, 0.5])
     np.testing.assert_allclose(fused["union"].scores[:, 1], [-5, -1])
@@ -100,7 +102,7 @@ def test_biomarker_tests_equal_scipys(class_sizes):
     X, y, speakers = cohort(class_sizes, takes=1, d=6, n_valid=2)
     X = X.round(1)
     X[3, 1], X[:, 5] = np.nan, 1.0
-    table = compare_classes(Fold(X, y, tuple("abc"[: len(class_sizes)]), speakers), 1)
+    table = associations(Fold(X, y, tuple("abc"[: len(class_sizes)]), speakers), 1)
     expected = stats.kruskal(*(X[y == label, :5] for label in np.unique(y)), nan_policy="omit").pvalue
     np.testing.assert_allclose(table["p_value"], [*expected, np.nan])
     np.testing.assert_allclose(table["q_value"][:5], stats.false_discovery_control(expected))

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.xdist_group("caching")
 
 FEATURE_RULES = {"model", "extract", "join_shards"}
 SELECTION_RULES = {"cohort", "rank", "join_rankings"}
-EVALUATION_RULES = {"evaluate", "tables", "report"}
+EVALUATION_RULES = {"evaluate", "tables", "train", "report"}
 
 
 def clip(study, name, number):
@@ -36,7 +36,7 @@ def study(tmp_path_factory, tiny_models):
         "features": ["egemaps", "bert"],
         "models": {"bert": "model"},
         "selection": {"rankers": [{"method": "dfr", "steps": 10, "hidden": [4]}], "sizes": [2, 4]},
-        "evaluation": {"folds": 2, "repeats": 1},
+        "evaluation": {"folds": 2, "repeats": 1, "controls": False, "permutations": 0},
     }
     study = StudyFolder(folder, config)
     # The study runs on a copy of the package, whose code a test can edit.
@@ -91,7 +91,12 @@ def test_a_covariate(study):
 
 def test_the_classifier_and_the_sizes(study):
     study.config["evaluation"]["classifier"] = "rbf_svm"
-    assert study.run().jobs == {"evaluate": len(study.config["selection"]["rankers"]) + 2, "tables": 1, "report": 1}
+    assert study.run().jobs == {
+        "evaluate": len(study.config["selection"]["rankers"]) + 2,
+        "tables": 1,
+        "train": 1,
+        "report": 1,
+    }
     study.config["selection"]["sizes"] = [3]
     assert study.run().jobs.keys() == EVALUATION_RULES
     assert set(study.result("tables/metrics.csv").query("method == 'dfr'")["n_features"]) == {3}

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from browser import check_in_a_browser
 from sklearn.metrics import balanced_accuracy_score
 from sounds import DEMO, silence, write_wav
 from studies import StudyFolder
@@ -77,7 +78,20 @@ def test_a_small_demo_finds_the_planted_differences_and_names_its_bad_recordings
     assert (markers.loc[list(planted), "effect_size"] * list(planted.values()) > 0.8).all()
     assert (markers.loc[list(planted), "q_value"] < 0.05).all()
     assert markers.index[:10].str.contains("pause|rate|per_minute|new_words|pronoun|repetition").sum() >= 5
-    assert not markers["feature_set"][:10].isin(["bert", "wav2vec2"]).any()
+    assert list(markers["interpretable"]) == list(~markers["feature_set"].isin(["bert", "wav2vec2"]))
+    assert markers["interpretable"][:10].all()
+    assert "No control raised an alarm" in page
+
+    files = [next((tmp_path / "data" / kind).glob("S09_garden.*")) for kind in ("audio", "transcripts")]
+    shown = study.command("speechmarker", "predict", "results/model", *files, "-o", "scores.csv").output
+    assert "not a diagnosis" in shown
+    assert "Unlike" not in shown
+    scored = pd.read_csv(tmp_path / "scores.csv").iloc[0]
+    assert scored["predicted"] == pd.read_csv(DEMO / "recordings.csv").query("speaker == 'S09'")["label"].iloc[0]
+    for column, value in scored.filter(like=":").items():
+        name, feature = column.split(":")
+        stored = study.result(f"features/{name}.parquet").set_index("recording")
+        assert value == pytest.approx(stored.loc["S09_garden", feature], nan_ok=True)
 
 
 def table_study(folder, table, **config):
@@ -119,6 +133,9 @@ def test_a_table_with_three_classes_a_test_split_and_awkward_text(tmp_path):
     page = (tmp_path / "results" / "report.html").read_text()
     assert "<script>" not in page
     assert "&lt;script&gt;x" in page
+    assert "@f0" in (tmp_path / "results" / "tables" / "biomarkers.tex").read_text()
+    assert r"輕度 \$a\$" in (tmp_path / "results" / "tables" / "cohort.tex").read_text()
+    check_in_a_browser(tmp_path / "results" / "report.html", drawn="輕度")
 
 
 def test_changing_held_out_rows_changes_nothing_that_was_fitted(tmp_path):
@@ -199,9 +216,61 @@ def test_a_cantonese_study(tmp_path, shared_data):
     ]
     pd.DataFrame(rows, columns=["speaker", "sex", "transcript", "participant"]).to_csv(tmp_path / "m.csv", index=False)
     corpus = {"recordings": "m.csv", "language": "yue", "target": "sex"}
-    study = StudyFolder(tmp_path, {"corpus": corpus, "selection": {"rankers": "fisher"}, "evaluation": {"folds": 3}})
+    study = StudyFolder(
+        tmp_path, {"corpus": corpus, "selection": {"rankers": "fisher"}, "evaluation": {"folds": 3, "permutations": 0}}
+    )
     study.run()
     assert set(study.result("tables/biomarkers.csv")["feature_set"]) == {"lexical", "fluency"}
     lexical = study.result("features/lexical.parquet")
     assert lexical["tokens"].nunique() > 20
     assert lexical["y_share"].median() > 0.05
+
+
+def test_numeric_targets_named_analyses_sites_and_an_alarm(tmp_path):
+    table, random = simulated_table((24, 24), ["HC", "AD"]), np.random.default_rng(1)
+    number = table["speaker"].astype(int)
+    table = table.assign(
+        age=60 + 15 * (number >= 24) + random.integers(0, 8, 48)[number],
+        clinic=np.array(["north", "south", "east"])[number % 3],
+        mmse=(22 + 3 * table["f5"] + random.standard_normal(96)).round().mask(number == 7),
+        speaker="Mr " + table["speaker"],
+    )
+    analyses = {
+        "severity": {"target": "mmse", "only": {"clinic": ["North", "south"]}},
+        "adjusted": {"evaluation": {"site": "clinic", "remove_confounders": "age"}},
+    }
+    settings = {"selection": {"rankers": "fisher", "sizes": 2}, "evaluation": {"repeats": 1, "permutations": 39}}
+    study = table_study(tmp_path, table, analyses=analyses, report={"identifiers": "replace"}, **settings)
+    assert study.run().jobs["table"] == 1
+
+    def score(analysis, metric, method="fisher"):
+        return study.result(f"{analysis}tables/metrics.csv").set_index(["method", "metric"]).loc[method, metric]
+
+    page = (tmp_path / "results" / "report.html").read_text()
+    assert page.index("can be predicted from the covariates alone") < page.index('class="summary"')
+    assert "Mr 0" not in page
+    assert set(study.result("tables/biomarkers.csv")["feature"]) == set(table.filter(regex=r"^f\d"))
+    assert (
+        score("", "balanced_accuracy")["value"] > 0.85 > 0.7 > score("analyses/adjusted/", "balanced_accuracy")["value"]
+    )
+    held_out = study.result("analyses/adjusted/splits.parquet").query("role == 'held_out'")
+    assert list(held_out.merge(table).groupby("fold")["clinic"].unique().str.join("")) == ["east", "north", "south"]
+
+    predictions = study.result("analyses/severity/predictions/fisher.parquet")
+    assert len(predictions) == 62
+    error = np.sqrt(((predictions["predicted"] - predictions["label"]) ** 2).mean())
+    assert score("analyses/severity/", "rmse")["value"] == pytest.approx(error)
+    assert error < 1.5
+    assert study.result("analyses/severity/tables/biomarkers.csv")["feature"][0] == "f5"
+    assert "it has no mmse" in study.result("analyses/severity/tables/quality.csv")["problem"][0]
+
+    table.loc[0, "f5"] = 40
+    table.head(10).to_csv(tmp_path / "new.csv", index=False)
+    study.command("speechmarker", "predict", "results/analyses/severity/model", "--table", "new.csv", "-o", "p.csv")
+    scored = pd.read_csv(tmp_path / "p.csv")
+    assert list(scored["cautions"].notna()) == [True] + [False] * 9
+    np.testing.assert_allclose(scored["predicted"][1:], 22 + 3 * table["f5"][1:10], atol=1)
+    refusal = study.command(
+        "speechmarker", "predict", "results/analyses/adjusted/model", "--table", "new.csv", fails=True
+    )
+    assert "--covariate age=NUMBER" in refusal.output

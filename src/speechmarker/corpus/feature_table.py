@@ -1,6 +1,7 @@
 """A user's own table of features, checked for columns that would give the answer away."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ _CLINICAL = re.compile(r"(^|_)(mmse|moca|updrs|cdr|cdrsb|adas|hoehn|diagnosis|dx
 _NOT_A_FEATURE = "Add it to corpus.ignore or corpus.covariates"
 
 
-def read_feature_table(corpus: Corpus, manifest: Manifest) -> pd.DataFrame:
+def read_feature_table(corpus: Corpus, manifest: Manifest, reserved: Sequence[str] = ()) -> pd.DataFrame:
     """A row for each recording in the study, all null if the table lacks it. Infinities are left in."""
     assert corpus.table
     columns = read_columns(corpus.table.expanduser(), corpus) if corpus.recordings else manifest.columns
@@ -33,9 +34,12 @@ def read_feature_table(corpus: Corpus, manifest: Manifest) -> pd.DataFrame:
         )
     rows = manifest.included.loc[positions.index]
     confirmed = set(map(sheet.find, corpus.confirmed_features))
-    labels, speakers = (pd.factorize(rows["label"].where(rows["label"] != ""))[0], pd.factorize(rows["speaker"])[0])
+    target = rows["label"].where(rows["label"] != "") if manifest.values is None else manifest.values[rows.index]
+    labels, speakers = pd.factorize(target)[0], pd.factorize(rows["speaker"])[0]
     features = {}
-    for name in columns.others:
+    taken = {sheet.find(corpus.columns.get(name, name)) for name in reserved}
+    candidates = [name for name in columns.others if name not in taken]
+    for name in candidates:
         try:
             values = sheet.numbers(name)
         except InputError as error:
@@ -52,7 +56,7 @@ def read_feature_table(corpus: Corpus, manifest: Manifest) -> pd.DataFrame:
                 f"{sheet.path}: the column '{name}' {reason}. {_NOT_A_FEATURE}; or, if it really is a feature, "
                 "to corpus.confirmed_features."
             )
-    if not columns.others:
+    if not candidates:
         problems.append(f"{sheet.path}: has no columns of features. Add some.")
     problems.raise_if_any()
     table = pd.DataFrame(np.column_stack(list(features.values())), index=positions.index, columns=list(features))

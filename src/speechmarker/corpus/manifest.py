@@ -14,9 +14,10 @@ from speechmarker.corpus.labels import label_key, positive_class, unify_spelling
 from speechmarker.corpus.numbers import MISSING, readings
 from speechmarker.corpus.roles import Columns, check_columns, read_columns
 from speechmarker.corpus.source import Source
-from speechmarker.errors import InputError, Problems, some_of
+from speechmarker.errors import InputError, Problems, some_of, suggestion
 
 MOST_CLASSES = 50
+NUMERIC_LABEL = "(all)"
 _SPLITS = {"": "train", "train": "train", "training": "train", "test": "test", "testing": "test"}
 _NOT_EXCLUDED = (MISSING - {"missing", "?"}) | {"0", "false", "n", "no"}
 
@@ -30,6 +31,7 @@ class Manifest:
     rows : `speaker`, `label`, `split`, `task`, `transcriber`, `exclude` (each may be empty) and `position`
     covariates : numbers where a column holds them, else text
     sources : those of the recordings that are not excluded
+    values : the target, if it is a number. `label` then only says whether a row has one.
     """
 
     columns: Columns
@@ -37,6 +39,7 @@ class Manifest:
     covariates: pd.DataFrame
     sources: dict[str, Source]
     positive: str | None
+    values: pd.Series | None = None
 
     @cached_property
     def included(self) -> pd.DataFrame:
@@ -46,21 +49,28 @@ class Manifest:
         return self.columns.sheet.place(self.rows.at[recording, "position"])
 
 
-def read_manifest(corpus: Corpus, problems: Problems) -> Manifest:
-    """Notes what is wrong in `problems`, and raises `InputError` only if it cannot go on."""
+def read_manifest(corpus: Corpus, problems: Problems, *, labels_optional: bool = False) -> Manifest:
+    """Notes what is wrong in `problems`, and raises `InputError` only if it cannot go on.
+
+    With `labels_optional`, a training row that lacks the target is excluded, and is no fault.
+    """
     path = corpus.recordings or corpus.table
     assert path
     columns = read_columns(path.expanduser(), corpus)
     check_columns(columns, corpus, problems)
     reasons = ["" if label_key(reason) in _NOT_EXCLUDED else reason for reason in columns.text("exclude")]
-    included = [not reason for reason in reasons]
+    chosen, labels = _chosen(columns, corpus, problems), unify_spellings(columns.text("target"))
+    included = [not reason and wanted for reason, wanted in zip(reasons, chosen, strict=True)]
+    values = _numeric_target(columns, corpus, labels, problems)
+    if values is not None:
+        labels = ["" if np.isnan(value) else NUMERIC_LABEL for value in values]
     sources = _sources(columns, included, corpus, problems) if corpus.recordings else [Source()] * len(included)
     recordings, speakers = identify(columns, sources, included, corpus, problems)
     index = pd.Index(recordings, name="recording")
     rows = pd.DataFrame(
         {
             "speaker": speakers,
-            "label": unify_spellings(columns.text("target")),
+            "label": labels,
             "split": _splits(columns, included, problems),
             "task": unify_spellings(columns.text("task")),
             "transcriber": unify_spellings(columns.text("transcriber")),
@@ -68,23 +78,64 @@ def read_manifest(corpus: Corpus, problems: Problems) -> Manifest:
             "position": range(len(index)),
         },
         index=index,
-    ).sort_index()
+    )[chosen].sort_index()
+    if labels_optional:
+        lacking = (rows["label"] == "") & (rows["split"] == "train") & (rows["exclude"] == "")
+        rows.loc[lacking, "exclude"] = f"it has no {corpus.target}"
     covariates = {name: _covariate(columns, column) for name, column in columns.covariates.items()}
     used = rows[rows["exclude"] == ""]
     positive = None
     if "target" in columns.roles:
         _check_labels(columns, used, problems)
+    if "target" in columns.roles and values is None:
         with problems.collect(str(path)):
             positive = positive_class(sorted(set(used["label"]) - {""}), corpus.positive)
     by_recording = {recording: sources[position] for recording, position in used["position"].items()}
-    return Manifest(columns, rows, pd.DataFrame(covariates, index=index).sort_index(), by_recording, positive)
+    described = pd.DataFrame(covariates, index=range(len(index))).iloc[rows["position"]].set_axis(rows.index)
+    numbers = None if values is None else pd.Series(values[rows["position"]], rows.index)
+    return Manifest(columns, rows, described, by_recording, positive, numbers)
+
+
+def _chosen(columns: Columns, corpus: Corpus, problems: Problems) -> list[bool]:
+    sheet = columns.sheet
+    chosen = np.ones(len(sheet.row_numbers), dtype=bool)
+    for name, wanted in corpus.only.items():
+        if column := sheet.find(corpus.columns.get(name, name)):
+            cells = sheet.text(column)
+            keys = [label_key(cell) for cell in cells]
+            chosen &= np.isin(keys, [label_key(value) for value in wanted])
+            problems.extend(
+                f"{sheet.path}: no row has the {column} '{value}', which is in `only`. {suggestion(value, set(cells))}"
+                for value in wanted
+                if label_key(value) not in keys
+            )
+    return chosen.tolist()
+
+
+def _numeric_target(columns: Columns, corpus: Corpus, labels: list[str], problems: Problems) -> np.ndarray | None:
+    distinct = set(labels) - {""}
+    n_numbers = sum(bool(readings(label)) for label in distinct)
+    if "target" not in columns.roles or corpus.target_type == "classes":
+        return None
+    if corpus.target_type == "auto" and (n_numbers <= 10 or n_numbers < 0.8 * len(distinct)):
+        return None
+    values = np.zeros(len(labels))
+    with problems.collect():
+        values = columns.sheet.numbers(columns.roles["target"])
+        if np.isinf(values).any() or len(distinct) < 2:
+            raise InputError(f"{columns.sheet.path}: {corpus.target} must be finite numbers that are not all the same.")
+    return values
 
 
 def check_class_sizes(rows: pd.DataFrame, n_folds: int, place: str) -> None:
     """Every class must have a training speaker to hold out in each fold."""
     labelled = rows[rows["label"] != ""]
     classes = sorted(set(labelled["label"]))
-    if len(classes) > MOST_CLASSES or (len(classes) > 10 and all(map(readings, classes))):
+    if classes == [NUMERIC_LABEL]:
+        if (count := labelled.loc[labelled["split"] == "train", "speaker"].nunique()) < 2 * n_folds:
+            raise InputError(f"{place}: has {count} training speaker(s), under two a fold. Lower evaluation.folds.")
+        return
+    if len(classes) > MOST_CLASSES:
         raise InputError(f"{place}: the target has {len(classes)} different values. Name a column of classes.")
     if len(classes) < 2:
         raise InputError(f"{place}: the target needs two or more classes, and has {some_of(classes) or 'none'}.")
@@ -95,6 +146,26 @@ def check_class_sizes(rows: pd.DataFrame, n_folds: int, place: str) -> None:
         for label, count in speakers.reindex(classes, fill_value=0).items()
         if count < n_folds
     ).raise_if_any()
+
+
+def check_sites(rows: pd.DataFrame, sites: pd.Series, place: str) -> None:
+    """Each site must be able to be held out."""
+    rows = rows[rows["split"] == "train"].assign(site=sites)
+    problems, by_speaker = Problems(), rows.groupby("speaker")["site"].nunique()
+    if rows["site"].isna().any():
+        problems.append(f"{place}: {some_of(rows.index[rows['site'].isna()])} have no {sites.name}. Fill it in.")
+    if (by_speaker > 1).any():
+        problems.append(
+            f"{place}: {some_of(by_speaker.index[by_speaker > 1])} are at several sites, and so would be both trained "
+            "and tested on. Give each speaker one."
+        )
+    problems.extend(
+        f"{place}: the class '{label}' is at only one site, so it cannot be learnt without that one. "
+        "Remove evaluation.site."
+        for label, count in rows.groupby("label")["site"].nunique().items()
+        if count < 2
+    )
+    problems.raise_if_any()
 
 
 def _check_labels(columns: Columns, used: pd.DataFrame, problems: Problems) -> None:

@@ -57,6 +57,7 @@ def check_columns(columns: Columns, corpus: Corpus, problems: Problems) -> None:
     sheet = columns.sheet
     named = {corpus.columns.get(corpus.target, corpus.target): "corpus.target"}
     named |= {corpus.columns.get(name, name): "corpus.covariates" for name in corpus.covariates or ()}
+    named |= {corpus.columns.get(name, name): "corpus.only" for name in corpus.only}
     named |= {name: f"corpus.columns.{role}" for role, name in corpus.columns.items()}
     for name, key in named.items():
         if not sheet.find(name):

@@ -1,10 +1,10 @@
 """What is found by listening before any feature is measured: who speaks when, what is said, and each word's time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -16,10 +16,12 @@ from speechmarker.corpus.source import Source
 from speechmarker.errors import Unmeasurable
 from speechmarker.features.extractor import attempt
 from speechmarker.features.recording import DOUBTFUL, Recording
+from speechmarker.progress import log
 from speechmarker.spans import INTERVIEWER, PARTICIPANT, Span, Turn, floor_of, total_length, with_participant
 from speechmarker.transcripts.model import Stamp, Word
+from speechmarker.transcripts.origin import words_digest
 from speechmarker.transcripts.word_edges import refine_edges
-from speechmarker.transcripts.writing import as_textgrid, words_digest
+from speechmarker.transcripts.writing import as_textgrid
 
 if TYPE_CHECKING:
     from speechmarker.transcripts.alignment import Aligner
@@ -56,14 +58,14 @@ class Heard:
 class Listener:
     """`uses` is what the sets read, of "audio", "text" and "word_times". `models` holds names and revisions."""
 
-    uses: Sequence[str]
+    uses: Collection[str]
     language: str
-    models: dict[str, tuple[str, str | None]]
+    models: Mapping[str, tuple[str, str | None]]
     find_participant: bool = True
     transcribe: bool = True
     align: Literal["auto", "always", "never"] = "auto"
-    device: str = field(default="auto", repr=False)
-    threads: int = field(default=1, repr=False)
+    device: str = "auto"
+    threads: int = 1
 
     def tasks(self, recording: Recording) -> list[Task]:
         """What the recording needs, told without opening its audio."""
@@ -86,9 +88,12 @@ class Listener:
         mixed = "audio" in self.uses and not (speech.alone or speech.floor or recording.turns)
         return ["aligner"] if mixed or (aligning and not well_timed) else []
 
-    def only(self, tasks: Sequence[Task]) -> Self:
-        """Without the settings that do not shape the result of these tasks."""
-        return type(self)((), self.language, {task: self.models[task] for task in tasks if task in self.models})
+    def fetch(self, tasks: Collection[str]) -> None:
+        """So that a model that cannot be had is found before any recording is heard."""
+        if "asr" in tasks:
+            self.recogniser.folder()
+        if "aligner" in tasks:
+            replace(self.aligner, device="cpu").load()
 
     @cached_property
     def recogniser(self) -> "Recogniser":
@@ -102,6 +107,16 @@ class Listener:
         from speechmarker.transcripts.alignment import Aligner
 
         return Aligner(*self.models["aligner"], self.device)
+
+    def heard(self, source: Source, recording: Recording | None = None) -> Recording:
+        """The recording, with whatever it needed from listening."""
+        recording = recording or Recording(source)
+        if not self.tasks(recording):
+            return recording
+        heard = self.listen(source)
+        for problem, action in heard.notes:
+            log.warning("%s: %s; %s", source.audio, problem, action)
+        return Recording(heard.added_to(source))
 
     def listen(self, source: Source) -> Heard:
         recording, heard = Recording(source), Heard()

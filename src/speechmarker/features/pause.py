@@ -8,6 +8,7 @@ import numpy as np
 from speechmarker.features.extractor import Column, Extractor
 from speechmarker.features.pause_finding import from_tags, from_voice_activity, from_word_times
 from speechmarker.features.recording import Recording
+from speechmarker.features.registry import pause_uses
 
 BAND_EDGES = (0.05, 0.5, 1, 2, 3, 4)
 
@@ -30,8 +31,7 @@ class Pause(Extractor):
     per: Literal["words", "syllables"] = "words"
 
     def needs(self) -> frozenset[str]:
-        pauses_in = "audio" if self.source == "voice_activity" else "text"
-        return frozenset({pauses_in, "text" if self.per == "words" else "audio"})
+        return frozenset(pause_uses({"source": self.source, "per": self.per}) - {"word_times"})
 
     def reads(self, recording: Recording) -> frozenset[str]:
         return self.needs() | ({"audio"} if self.source == "tags" else set())

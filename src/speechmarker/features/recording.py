@@ -57,6 +57,14 @@ class Recording:
         """Where it is known who speaks when, only the participant's turns, joined end to end."""
         return self.participants_part(self.whole_audio())
 
+    def others_part(self, audio: Audio) -> Audio:
+        """What other people say, where it is known who speaks when."""
+        spans = floor_of(self.turns, participant=False) if self.turns else self.speech.others
+        parts = Excerpts(audio.samples, np.reshape(spans, (-1, 2)) - (self._source.start or 0))
+        if parts.seconds < 1:
+            raise Unmeasurable("nobody else is known to speak")
+        return replace(audio, samples=parts.samples)
+
     def whole_audio(self) -> Audio:
         source = self._source
         if source.audio is None:
@@ -115,7 +123,9 @@ class Recording:
         content = (
             (digests.file_digest(source.transcript), source.transcript.suffix) if source.transcript else source.text
         )
-        return digest(content, source.participant, source.start, source.end, source.word_times, source.untranscribed)
+        return digest(
+            content, self.turns, source.participant, source.start, source.end, source.word_times, source.untranscribed
+        )
 
     def _floor(self) -> tuple[Span, ...] | None:
         if self.turns:

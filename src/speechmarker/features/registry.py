@@ -11,11 +11,14 @@ if TYPE_CHECKING:
     from speechmarker.features.extractor import Extractor
 
 
+Options = dict[str, Any]
+
+
 @dataclass(frozen=True)
 class FeatureSet:
     """Sets that are `interpretable` are a study's defaults, if it has what they usually need.
 
-    `models` gives the default model by language, and `suited` the default options that depend on the corpus.
+    `models` gives the default model by language, and `suited` fills in options that depend on the corpus.
     """
 
     module_name: str
@@ -25,7 +28,12 @@ class FeatureSet:
     tagged: bool = False
     languages: tuple[str, ...] = ("en", "zh", "yue")
     models: Mapping[str, str] = field(default_factory=dict)
-    suited: Callable[[Collection[Source]], dict[str, Any]] = lambda sources: {}
+    suited: Callable[[Collection[Source], Options], Options] = lambda sources, options: options
+    special_uses: Callable[[Options], set[str]] | None = None
+
+    def uses(self, options: Options) -> set[str]:
+        """Which of "audio", "text" and "word_times" it is measured from."""
+        return self.special_uses(options) if self.special_uses else {self.needs}
 
     @property
     def module(self) -> str:
@@ -39,14 +47,21 @@ def _speech_encoder(model: str) -> FeatureSet:
     return FeatureSet("speech_embedding", "SpeechEmbedding", "audio", models=dict.fromkeys(("en", "zh", "yue"), model))
 
 
-def _pause_options(sources: Collection[Source]) -> dict[str, Any]:
+def pause_uses(options: Options) -> set[str]:
+    by_source = {"words": {"text", "word_times"}, "tags": {"text"}}.get(str(options.get("source")), {"audio"})
+    return by_source | {"audio" if options.get("per") == "syllables" else "text"}
+
+
+def _pause_options(sources: Collection[Source], options: Options) -> Options:
+    if "source" in options and options["source"] != "voice_activity":
+        return options
     if any(source.audio for source in sources):
-        return {"per": "words" if all(source.has("text") for source in sources) else "syllables"}
+        return {"per": "words" if all(source.has("text") for source in sources) else "syllables"} | options
     from speechmarker.features.extractor import attempt
     from speechmarker.features.recording import Recording
 
     timed = (attempt(lambda each: each.speech.has_word_times, Recording(source)) for source in sources)
-    return {"source": "words" if next((each for each in timed if isinstance(each, bool)), False) else "tags"}
+    return {"source": "words" if next((each for each in timed if isinstance(each, bool)), False) else "tags"} | options
 
 
 _BERT = {
@@ -77,7 +92,7 @@ FEATURE_SETS = {
     "covarep": FeatureSet("covarep", "Covarep", "audio"),
     "acoustic": FeatureSet("acoustic", "Acoustic", "audio", interpretable=True),
     "cpps": FeatureSet("cpps", "Cpps", "audio", interpretable=True),
-    "pause": FeatureSet("pause", "Pause", "audio", interpretable=True, suited=_pause_options),
+    "pause": FeatureSet("pause", "Pause", "audio", interpretable=True, suited=_pause_options, special_uses=pause_uses),
     "linguistic": FeatureSet("linguistic", "Linguistic", "text", interpretable=True, tagged=True, languages=("en",)),
     "lexical": FeatureSet("lexical", "Lexical", "text", interpretable=True, tagged=True),
     "fluency": FeatureSet("fluency", "Fluency", "text", interpretable=True, tagged=True),
@@ -88,3 +103,7 @@ FEATURE_SETS = {
     "wavlm": _speech_encoder("microsoft/wavlm-large"),
     "whisper": _speech_encoder("openai/whisper-large"),
 }
+
+# Measured and stored like a set, but only ever scored alone.
+CONTROLS = "controls"
+EXTRACTORS = FEATURE_SETS | {CONTROLS: FeatureSet("controls", "Controls", "audio")}

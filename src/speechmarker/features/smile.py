@@ -42,8 +42,10 @@ class Smile(Extractor):
         return [Column(name, *describe(name)) for name in self._smile.feature_names]
 
     def measure(self, recording: Recording) -> np.ndarray:
-        samples = recording.audio().samples.clip(-1, _LOUDEST)
-        values = self._smile(samples, SAMPLE_RATE).ravel().astype(float)
+        return self.measure_samples(recording.audio().samples)
+
+    def measure_samples(self, samples: np.ndarray) -> np.ndarray:
+        values = self._smile(samples.clip(-1, _LOUDEST), SAMPLE_RATE).ravel().astype(float)
         if np.isnan(values).all():
             raise Unmeasurable("the audio is too short for openSMILE")
         for witness, unmeasured in self._absences:

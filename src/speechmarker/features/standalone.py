@@ -13,9 +13,10 @@ from speechmarker.corpus.identity import recording_names
 from speechmarker.corpus.source import Source
 from speechmarker.errors import InputError, Problems, Unmeasurable, suggestion
 from speechmarker.features.extractor import Context, Extractor, attempt
+from speechmarker.features.listening import Listener
 from speechmarker.features.measuring import feature_file, measure_each
 from speechmarker.features.recording import Recording
-from speechmarker.features.registry import FEATURE_SETS
+from speechmarker.features.registry import FEATURE_SETS, LISTENING_MODELS
 from speechmarker.parameters import build, check_parameters
 from speechmarker.progress import log
 from speechmarker.storage import to_csv, write_csv, write_parquet
@@ -32,6 +33,7 @@ def extract(
     start: float | None = None,
     end: float | None = None,
     channel: int | None = None,
+    segmentation: str | Path | None = None,
     **settings: Any,
 ) -> pd.Series:
     """One recording's features, by name. A value that cannot be measured is NaN.
@@ -42,15 +44,17 @@ def extract(
     audio, transcript : paths. `text` may stand in for a transcript.
     participant : the speaker or tier that counts, if there are several
     start, end, channel : the part of the audio to use, in seconds and counting channels from 1
-    settings : `language`, `tagger`, `retag`, `model` and `device` as in the config, and the set's own options
+    segmentation : a CSV or RTTM file of who speaks when
+    settings : `language`, `tagger`, `retag`, `model` and `device` as in the config; the models `asr` and `aligner`;
+        `find_participant`, which is off here; and the set's own options
 
     Raises `InputError` if the input is faulty or yields nothing. A model stays loaded from one call to the next.
     """
-    audio_path, transcript_path = (Path(path).expanduser() if path else None for path in (audio, transcript))
-    source = Source(audio_path, start, end, channel, transcript_path, text, participant)
+    sound, words, turns = (Path(path).expanduser() if path else None for path in (audio, transcript, segmentation))
+    source = Source(sound, start, end, channel, words, text, participant, turns)
     Problems(source.faults()).raise_if_any()
-    extractor, names = extractor_for(feature_set, [source], settings)
-    result = next(measure_each(feature_set, extractor, [Recording(source)]))
+    extractor, names, listener = extractor_for(feature_set, [source], settings)
+    result = next(measure_each(feature_set, extractor, [listener.heard(source)]))
     if isinstance(result, str):
         raise Unmeasurable(f"{audio or transcript or 'The input'}: {feature_set} cannot be measured: {result}.")
     return pd.Series(result, names, name=feature_set)
@@ -63,12 +67,13 @@ def extract_files(
     if output and output.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"{output}: the output's name must end in .csv or .parquet.")
     sources = sources_of_files(files, participant)
-    extractor = extractor_for(feature_set, sources, settings)[0]
+    extractor, _, listener = extractor_for(feature_set, sources, settings)
     recordings, problems = [Recording(source) for source in sources], Problems()
     for recording in recordings:
         with problems.collect():
             attempt(lambda each: each.speech, recording)
     problems.raise_if_any()
+    recordings = [listener.heard(source, recording) for source, recording in zip(sources, recordings, strict=True)]
     results = dict(zip(recording_names(sources), measure_each(feature_set, extractor, recordings), strict=True))
     table, provenance = feature_file(extractor, results)
     reasons = [f"{name}: {feature_set} cannot be measured: {why}." for name, why in provenance["unmeasured"].items()]
@@ -84,22 +89,29 @@ def extract_files(
         write_parquet(output, table, feature_set=feature_set, **provenance)
 
 
-def extractor_for(name: str, sources: Collection[Source], settings: dict[str, Any]) -> tuple[Extractor, pd.Index]:
-    """The extractor, and its columns' names."""
+def extractor_for(
+    name: str, sources: Collection[Source], settings: dict[str, Any]
+) -> tuple[Extractor, pd.Index, Listener]:
+    """The extractor, its columns' names, and what listens before it."""
     if name not in FEATURE_SETS:
         raise InputError(f"There is no feature set '{name}'. {suggestion(name, FEATURE_SETS)}")
     given = {key: value for key, value in settings.items() if value is not None}
-    return _built(name, json.dumps(FEATURE_SETS[name].suited(sources) | given, sort_keys=True, default=str))
+    return _built(name, json.dumps(FEATURE_SETS[name].suited(sources, given), sort_keys=True, default=str))
 
 
 @lru_cache(maxsize=8)
-def _built(name: str, settings: str) -> tuple[Extractor, pd.Index]:
+def _built(name: str, settings: str) -> tuple[Extractor, pd.Index, Listener]:
     entry, options = FEATURE_SETS[name], json.loads(settings)
     shared = {key: options.pop(key) for key in ("language", "tagger", "retag", "model", "device") if key in options}
     shared.setdefault("model", entry.models.get(shared.get("language", "en")))
     check_parameters(context := Context(**shared, threads=os.cpu_count() or 1))
+    models = {task: (options.pop(task, usual[context.language]), None) for task, usual in LISTENING_MODELS.items()}
+    finding = options.pop("find_participant", False)
     extractor = build(entry.load(), options, context=context)
-    return extractor, pd.Index([column.name for column in extractor.columns()])
+    listener = Listener(
+        entry.uses(options), context.language, models, finding, device=context.device, threads=context.threads
+    )
+    return extractor, pd.Index([column.name for column in extractor.columns()]), listener
 
 
 def sources_of_files(files: Sequence[Path], participant: str | None) -> list[Source]:
@@ -116,6 +128,9 @@ def sources_of_files(files: Sequence[Path], participant: str | None) -> list[Sou
         elif audio and transcripts:
             raise InputError(f"It is unclear which of {', '.join(map(str, alike))} belong together. Give them apart.")
         else:
-            sources += [Source(file) if audio else Source(transcript=file, participant=participant) for file in alike]
+            sources += [
+                Source(file, participant=participant) if audio else Source(transcript=file, participant=participant)
+                for file in alike
+            ]
     Problems(fault for source in sources for fault in source.faults()).raise_if_any()
     return sources

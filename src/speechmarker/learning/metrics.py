@@ -1,4 +1,4 @@
-"""Classification metrics under many weightings of the rows at once, which is what a bootstrap needs."""
+"""Metrics under many weightings of the rows at once, which is what a bootstrap needs."""
 
 import numpy as np
 
@@ -43,3 +43,28 @@ def _auc(is_case: np.ndarray, score: np.ndarray, weights: np.ndarray) -> np.ndar
     beaten = sum(below[:, np.searchsorted(score[others], score[is_case], side)] for side in ("left", "right")) / 2
     cases = weights[:, is_case]
     return (cases * beaten).sum(axis=1) / (cases.sum(axis=1) * below[:, -1])
+
+
+def weighted_errors(y: np.ndarray, estimates: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """The metrics of a numeric target, under each row of `weights`."""
+    shares, errors = weights / weights.sum(axis=1, keepdims=True), estimates - y
+    a, b = y - y.mean(), estimates - estimates.mean()
+    variance_a, variance_b = (shares @ each**2 - (shares @ each) ** 2 for each in (a, b))
+    covariance = shares @ (a * b) - (shares @ a) * (shares @ b)
+    return {
+        "correlation": covariance / np.sqrt(np.maximum(variance_a * variance_b, 1e-30)),
+        "rmse": np.sqrt(shares @ errors**2),
+        "mae": shares @ np.abs(errors),
+    }
+
+
+def calibration_metrics(y: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """With the classes weighted equally: the Brier score from 0 to 1, and the calibration error in five bands."""
+    truly = np.eye(probabilities.shape[1])[y]
+    shares = weights / (weights @ truly)[:, y] / len(np.unique(y))
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == y
+    bands = np.eye(5)[np.minimum(4, 5 * (confidence * truly.shape[1] - 1) // (truly.shape[1] - 1)).clip(0).astype(int)]
+    return {
+        "brier": shares @ ((probabilities - truly) ** 2).sum(axis=1) / 2,
+        "calibration_error": np.abs(shares @ (bands * (confidence - right)[:, None])).sum(axis=1),
+    }

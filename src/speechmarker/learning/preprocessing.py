@@ -19,13 +19,14 @@ class Standardiser:
     usable: np.ndarray
 
     @classmethod
-    def fit(cls, X: np.ndarray) -> Self:
+    def fit(cls, X: np.ndarray, *, for_new_rows: bool = True) -> Self:
+        """If only `X` itself will be transformed, the medians of columns with no nulls are not needed."""
         null = np.isnan(X)
         n_measured = len(X) - null.sum(axis=0)
+        median, wanted = np.zeros(X.shape[1]), for_new_rows | (n_measured < len(X))
         # Nulls sort last. This is several times faster than nanmedian on a wide table.
-        ordered = np.sort(X, axis=0)
-        columns = np.arange(X.shape[1])
-        median = (ordered[(n_measured - 1) // 2, columns] + ordered[n_measured // 2, columns]) / 2
+        ordered, counts, columns = np.sort(X[:, wanted], axis=0), n_measured[wanted], np.arange(wanted.sum())
+        median[wanted] = (ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2
         filled = np.where(null, median, X)
         mean, spread = filled.mean(axis=0), filled.std(axis=0)
         varies = spread > 1e-12 * np.abs(mean)
@@ -35,6 +36,23 @@ class Standardiser:
     def transform(self, X: np.ndarray) -> np.ndarray:
         filled = np.where(np.isnan(X), self.median, X)
         return np.where(self.usable, (filled - self.mean) / self.spread, 0.0)
+
+
+@dataclass(frozen=True)
+class Deconfounder:
+    """Takes from each feature what a linear function of the confounders explains in the training rows."""
+
+    confounders: Standardiser
+    slopes: np.ndarray
+
+    @classmethod
+    def fit(cls, X: np.ndarray, confounders: np.ndarray) -> Self:
+        features, standardiser = Standardiser.fit(X, for_new_rows=False), Standardiser.fit(confounders)
+        slopes = np.linalg.lstsq(standardiser.transform(confounders), features.transform(X))[0]
+        return cls(standardiser, slopes * features.spread)
+
+    def transform(self, X: np.ndarray, confounders: np.ndarray) -> np.ndarray:
+        return X - self.confounders.transform(confounders) @ self.slopes
 
 
 def group_means(X: np.ndarray, groups: np.ndarray) -> np.ndarray:

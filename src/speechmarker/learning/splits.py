@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from speechmarker.learning.preprocessing import group_means
+
 
 def speaker_folds(strata: np.ndarray, speakers: np.ndarray, n_folds: int, random: np.random.Generator) -> np.ndarray:
     """The fold, from 0, in which each row is held out.
@@ -21,7 +23,13 @@ def speaker_folds(strata: np.ndarray, speakers: np.ndarray, n_folds: int, random
 
 
 def held_out_masks(y: np.ndarray, speakers: np.ndarray, n_folds: int, n_repeats: int, seed: int) -> np.ndarray:
-    """Shape (repeats × folds, rows). More repeats leave the earlier ones as they were."""
+    """Shape (repeats × folds, rows). More repeats leave the earlier ones as they were.
+
+    If `y` holds floats, it is stratified in bands of one speaker for each fold.
+    """
+    if y.dtype.kind == "f":
+        speaker = np.unique(speakers, return_inverse=True)[1]
+        y = (group_means(y, speaker).argsort(kind="stable").argsort() // n_folds)[speaker]
     repeats = [
         speaker_folds(y, speakers, n_folds, np.random.default_rng([seed, repeat])) for repeat in range(n_repeats)
     ]

@@ -90,7 +90,7 @@ class Selector(SelectorMixin, BaseEstimator):
         check_parameters(self)
         standardised, usable = [], []
         for fold in folds:
-            standardiser = Standardiser.fit(fold.X)
+            standardiser = Standardiser.fit(fold.X, for_new_rows=False)
             usable.append(np.flatnonzero(standardiser.usable))
             standardised.append(replace(fold, X=standardiser.transform(fold.X)).columns(usable[-1]))
         with_choice = [fold for fold in standardised if fold.X.shape[1] > 1]

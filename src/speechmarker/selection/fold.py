@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from speechmarker.errors import InputError
-from speechmarker.learning.preprocessing import group_means
+from speechmarker.learning.preprocessing import Deconfounder, group_means
 from speechmarker.learning.splits import speaker_folds
 
 
@@ -23,6 +23,7 @@ class Fold:
     groups : each row's speaker, if known
     seed : sets this fold's random draws apart from other folds'
     feature_sets : the set that each column belongs to, if known
+    confounders : rows × the variables whose effect is to be taken out of the features, if any
     """
 
     X: np.ndarray
@@ -31,6 +32,7 @@ class Fold:
     groups: np.ndarray | None = None
     seed: int | None = None
     feature_sets: np.ndarray | None = None
+    confounders: np.ndarray | None = None
 
     @property
     def numeric(self) -> bool:
@@ -42,7 +44,14 @@ class Fold:
 
     def rows(self, kept: np.ndarray) -> Self:
         groups = None if self.groups is None else self.groups[kept]
-        return replace(self, X=self.X[kept], y=self.y[kept], groups=groups)
+        confounders = None if self.confounders is None else self.confounders[kept]
+        return replace(self, X=self.X[kept], y=self.y[kept], groups=groups, confounders=confounders)
+
+    def deconfounded(self) -> Self:
+        if self.confounders is None:
+            return self
+        adjusted = Deconfounder.fit(self.X, self.confounders).transform(self.X, self.confounders)
+        return replace(self, X=adjusted, confounders=None)
 
     def sample(self, most: int, random: np.random.RandomState) -> np.ndarray:
         """At most `most` row numbers, spread evenly over the classes so that a rare one is kept whole."""
@@ -72,7 +81,17 @@ class Fold:
             units = units * len(self.classes) + self.y
         first_rows = np.unique(units, return_index=True)[1]
         y = group_means(self.y, units) if self.numeric else self.y[first_rows]
-        return replace(self, X=group_means(self.X, units), y=y, groups=self.groups[first_rows])
+        confounders = None if self.confounders is None else group_means(self.confounders, units)
+        return replace(self, X=group_means(self.X, units), y=y, groups=self.groups[first_rows], confounders=confounders)
+
+    def one_row_per_speaker(self) -> Self:
+        """For tests, where nobody may count twice. A speaker whose label changes counts under their commonest."""
+        if self.numeric:
+            return self.speaker_means()
+        speaker = self.speakers()
+        counts = np.zeros((speaker.max() + 1, len(self.classes)))
+        np.add.at(counts, (speaker, self.y), 1)
+        return self.rows(self.y == counts.argmax(axis=1)[speaker]).speaker_means()
 
     def targets(self) -> np.ndarray:
         """Rows × outputs: one-hot classes, or the standardised number."""

@@ -8,12 +8,16 @@ if TYPE_CHECKING:
 
 
 class Method(NamedTuple):
-    """A `slow` method's folds are shared among several jobs. One that is `prescreened` follows the filter."""
+    """A `slow` method's folds are shared among several jobs. One that is `prescreened` follows the filter.
+
+    A `quick` one can be repeated for each shuffle of a permutation test.
+    """
 
     module_name: str
     class_name: str
     slow: bool = False
     prescreened: bool = True
+    quick: bool = False
 
     @property
     def module(self) -> str:
@@ -30,16 +34,16 @@ class Method(NamedTuple):
 METHODS = {
     "auto": Method("auto.selector", "AutoSelector", prescreened=False),
     "random": Method("random_order", "RandomOrder", prescreened=False),
-    "fisher": Method("filters", "Fisher"),
-    "pearson": Method("filters", "Pearson"),
+    "fisher": Method("filters", "Fisher", quick=True),
+    "pearson": Method("filters", "Pearson", quick=True),
     "pearson_redundancy": Method("filters", "PearsonRedundancy"),
-    "mutual_info": Method("mutual_info", "MutualInfo"),
+    "mutual_info": Method("mutual_info", "MutualInfo", quick=True),
     "mrmr": Method("mrmr", "MRMR"),
     "forward": Method("sequential", "SequentialForward", slow=True),
     "backward": Method("sequential", "SequentialBackward", slow=True),
     "svm_rfe": Method("elimination", "SVMRFE"),
-    "lasso": Method("sparse_models", "Lasso"),
-    "elastic_net": Method("sparse_models", "ElasticNet"),
+    "lasso": Method("sparse_models", "Lasso", quick=True),
+    "elastic_net": Method("sparse_models", "ElasticNet", quick=True),
     "group_lasso": Method("sparse_models", "GroupLasso"),
     "sparse_group_lasso": Method("sparse_models", "SparseGroupLasso"),
     "random_forest": Method("forest", "RandomForest"),

@@ -22,12 +22,14 @@ class Speech:
     turns : runs of utterances with no other speaker between them
     floor : the times of those turns, less any overlap with other speakers. None if the transcript has no times.
     alone : whether nobody else speaks
+    others : when only other people speak
     """
 
     turns: tuple[tuple[Utterance, ...], ...]
     floor: tuple[Span, ...] | None
     alone: bool
     tag_style: str | None
+    others: tuple[Span, ...] = ()
 
     @cached_property
     def utterances(self) -> list[Utterance]:
@@ -83,7 +85,8 @@ def speech_of(
         times = ([time for each in turn for span in each.spans for time in span] for turn in turns)
         taken = merged(span for spans in (*others.values(), transcript.untranscribed) for span in spans)
         floor = tuple(without(merged((min(each), max(each)) for each in times if each), taken)) or None
-    speech = Speech(turns, floor, not others, transcript.tag_style)
+    theirs = without(merged(span for spans in others.values() for span in spans), own)
+    speech = Speech(turns, floor, not others, transcript.tag_style, tuple(theirs))
     if not speech.words and others:
         raise NoParticipant(f"{speaker} says no words in the transcript")
     if not speech.words:

@@ -45,14 +45,18 @@ class Recogniser:
     def load(self) -> None:
         _ = self._pipeline
 
+    def folder(self) -> Path:
+        return _converted(self.name, self.revision)
+
     @cached_property
     def _pipeline(self) -> Any:
         from faster_whisper import BatchedInferencePipeline, WhisperModel
 
         kind, _, index = torch_device(self.device).partition(":")
         precision = "int8" if kind == "cpu" else "float16"
-        folder = str(_converted(self.name, self.revision))
-        return BatchedInferencePipeline(WhisperModel(folder, kind, int(index or 0), precision, self.threads))
+        return BatchedInferencePipeline(
+            WhisperModel(str(self.folder()), kind, int(index or 0), precision, self.threads)
+        )
 
     def chunks(self, samples: np.ndarray, speech: np.ndarray) -> Iterator[tuple[Excerpts, list[Word]]]:
         """The intervals `speech` in pieces that fit Whisper's window, each with its words, timed within the piece.

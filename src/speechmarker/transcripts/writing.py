@@ -1,21 +1,15 @@
 """Recognised words as TextGrid and CHAT, for a user to correct. Each bears a stamp of where it came from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from speechmarker.fingerprint import digest
 from speechmarker.spans import INTERVIEWER, PARTICIPANT, Span
 from speechmarker.transcripts.model import Stamp, Transcript, Utterance, Word
 
 _ROLES = {PARTICIPANT: "Participant", INTERVIEWER: "Investigator"}
 _LANGUAGES = {"en": "eng", "zh": "zho", "yue": "yue"}
-
-
-def words_digest(words: Iterable[Word]) -> str:
-    """Equal for the same letters in any format."""
-    return digest("".join(sorted(letter for word in words for letter in word.text.casefold() if letter.isalnum())))[:8]
 
 
 def as_textgrid(words: Mapping[str, Sequence[Word]], seconds: float, stamp: Stamp) -> str:

@@ -1,5 +1,6 @@
-"""Runs one stage for a rule: `python -m speechmarker.workflow.job STAGE THREADS LOG [WILDCARD ...]`."""
+"""Runs one stage for a rule: `python -m speechmarker.workflow.job STAGE THREADS LOG ROOT [WILDCARD ...]`."""
 
+import errno
 import logging
 import os
 import sys
@@ -13,16 +14,19 @@ from speechmarker.workflow.study import Study
 CONFIG_VARIABLE = "SPEECHMARKER_CONFIG"
 
 
-def main(stage: str, threads: str, log_file: str, *wildcards: str) -> int:
+def main(stage: str, threads: str, log_file: str, root: str, *wildcards: str) -> int:
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
     log.addHandler(logging.FileHandler(log_file, "w", encoding="utf-8"))
-    study = Study(Config.model_validate_json(os.environ[CONFIG_VARIABLE]), int(threads))
+    study = Study(Config.model_validate_json(os.environ[CONFIG_VARIABLE]), int(threads)).analyses[root]
     try:
         import_module(f"speechmarker.workflow.stages.{stage}").run(study, *wildcards)
     except InputError as error:
         log.error("\n%s\n", error)
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            log.error("\nThe disk is full. Make room and run again: finished work is kept.\n")
+            return 1
         log.exception("The stage '%s' failed.", stage)
     else:
         return 0

@@ -34,6 +34,9 @@ def load_study(config_files: Sequence[Path] = (), overrides: Mapping[str, Any] |
                 read_manifest(corpus_only.config.corpus, problems)
         raise InputError(*problems)
     readable = study.read_inputs(problems)
+    for other in list(study.analyses.values())[1:] if not problems else ():
+        other.read_inputs(own := Problems())
+        problems.extend(f"analyses.{Path(other.root).name}: {problem}" for problem in own)
     if study.config.corpus.table:
         with problems.collect():
             check_readable(study.config.corpus.table.expanduser(), MOST_MEGABYTES)

@@ -1,30 +1,39 @@
-"""Where a study's results lie. The rules and the stages fill in the same patterns."""
+"""Where a study's results lie. The rules and the stages fill in the same patterns.
+
+`{root}` is `results` for the main analysis, and `results/analyses/<name>` for any other.
+"""
 
 from pathlib import Path
 
-REPORT = "results/report.html"
+MAIN = "results"
+ANALYSIS = "results/analyses/{}"
+
 FEATURES = "results/features/{name}.parquet"
-SPLITS = "results/splits.parquet"
-RANKINGS = "results/rankings/{method}.parquet"
-PREDICTIONS = "results/predictions/{method}.parquet"
-METRICS = "results/tables/metrics.csv"
-BIOMARKERS = "results/tables/biomarkers.csv"
-QUALITY = "results/tables/quality.csv"
-FIGURE = "results/figures/{figure}.{suffix}"
-LOG = "results/logs/{}.log"
+TRANSCRIPTS = Path("results/transcripts")
+REPORT = "{root}/report.html"
+SPLITS = "{root}/splits.parquet"
+RANKINGS = "{root}/rankings/{method}.parquet"
+PREDICTIONS = "{root}/predictions/{method}.parquet"
+TABLE = "{root}/tables/{table}.{suffix}"
+QUALITY = "{root}/tables/quality.csv"
+FIGURES = "{root}/figures"
+MODEL = "{root}/model/model.json"
+LOG = "{root}/logs/"
 
 # Passed between jobs.
 MODEL_PIN = "results/work/models/{name}.json"
+HEARD = "results/work/heard/{shard}.parquet"
 SHARD = "results/work/shards/{name}/{shard}.parquet"
-COHORT = "results/work/cohort.parquet"
-RANKING_BATCH = "results/work/rankings/{method}/{batch}-of-{batches}.parquet"
-METHOD_METRICS = "results/work/metrics/{method}.parquet"
-BIOMARKER_TABLE = "results/work/biomarkers.parquet"
+COHORT = "{root}/work/cohort.parquet"
+RANKING_BATCH = "{root}/work/rankings/{method}/{batch}-of-{batches}.parquet"
+METHOD_METRICS = "{root}/work/metrics/{method}.parquet"
+PERMUTATIONS = "{root}/work/permutations.parquet"
+WORK_TABLE = "{root}/work/tables/{table}.parquet"
 
 # No rule declares this, so Snakemake never deletes it before a rerun.
 STORE = Path("results/store")
 
-FIGURES = ("scores_by_size", "confusion", "selection_frequency")
+TABLES = ("metrics", "biomarkers", "comparisons", "subgroups", "stability", "cohort")
 
 
 def at(pattern: str, **wildcards: object) -> Path:

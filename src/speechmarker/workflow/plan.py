@@ -9,11 +9,13 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from speechmarker.features.registry import FEATURE_SETS
+from speechmarker.config import Prescreen, Ranker
+from speechmarker.features.registry import EXTRACTORS, LISTENING_MODELS
 from speechmarker.fingerprint import code_digest, digest, stamp
 from speechmarker.selection.registry import METHODS
 from speechmarker.workflow import paths
@@ -25,78 +27,109 @@ _MOST_RANKING_JOBS = 16
 
 
 class Plan:
-    def __init__(self, config_files: Sequence[Path], overrides: Mapping[str, Any]) -> None:
+    """Methods that take a `root` are about the analysis whose results go there."""
+
+    def __init__(self, config_files: Sequence[Path], overrides: Mapping[str, Any], on_cluster: bool) -> None:
         self.study: Study = load_study(config_files, overrides)
-        self.config = self.study.config
+        self.config, self.analyses, self.on_cluster = self.study.config, self.study.analyses, on_cluster
         # Jobs get the config as it was planned, even if the file is edited while they run.
         os.environ[CONFIG_VARIABLE] = self.config.model_dump_json(exclude_unset=True)
         self.python = shlex.quote(sys.executable)
+        self._sources_by_shard = [self._sources(shard) for shard in self.study.shards]
 
     def check(self, threads: int) -> bool:
         """Make the thorough checks, in a process of their own so that the libraries they load do not stay."""
-        log = Path(paths.LOG.format("check"))
+        log = self.study.path(paths.LOG) / "check.log"
         log.parent.mkdir(parents=True, exist_ok=True)
-        return not subprocess.call([sys.executable, "-m", "speechmarker.workflow.job", "check", str(threads), log])
+        job = [sys.executable, "-m", "speechmarker.workflow.job", "check", str(threads), str(log), paths.MAIN]
+        return not subprocess.call(job)
 
     def model(self, name: str) -> str:
         model = self.study.model(name) or ""
         files = sorted(filter(Path.is_file, Path(model).iterdir())) if Path(model).is_dir() else []
         return digest(model, [(file.name, stamp(file)) for file in files])
 
+    def listening(self, shard: str) -> str:
+        settings = self.config.listening.model_dump(), self.config.corpus.language, self.study.uses
+        models = [self.model(task) for task in LISTENING_MODELS]
+        return digest(settings, models, self._sources_by_shard[int(shard)], _code("listen"))
+
     def shard(self, name: str, shard: str) -> str:
-        tagging = FEATURE_SETS[name].tagged and (self.config.tagger, self.config.retag)
-        settings = self.study.sets[name], self.config.corpus.language, self.study.model(name), tagging
-        return digest(
-            settings, self._sources(self.study.shards[int(shard)]), _code("extract", FEATURE_SETS[name].module)
-        )
+        entry = EXTRACTORS[name]
+        tagging = entry.tagged and (self.config.tagger, self.config.retag)
+        settings = self.study.extracted[name], self.config.corpus.language, self.study.model(name), tagging
+        return digest(settings, self._sources_by_shard[int(shard)], _code("extract", entry.module))
 
     def table(self) -> str:
-        return digest(self.config.corpus.model_dump(), self._rows(), self._table_stamp(), _code("table"))
+        corpus = self.config.corpus
+        settings = corpus.model_dump(), self.config.reserved_columns
+        return digest(
+            settings, self._rows(paths.MAIN), stamp(corpus.table and corpus.table.expanduser()), _code("table")
+        )
 
-    def cohort(self) -> str:
-        evaluation, manifest = self.config.evaluation, self.study.manifest
-        settings = (evaluation.folds, evaluation.repeats, self.config.seed, self.study.set_names, manifest.positive)
-        return digest(settings, self._rows(), self._sources(manifest.sources), _code("cohort"))
+    def cohort(self, root: str) -> str:
+        study = self.analyses[root]
+        evaluation = study.config.evaluation.model_dump(include={"folds", "repeats", "site", "remove_confounders"})
+        settings = evaluation, self.config.seed, study.set_names, study.manifest.positive
+        return digest(settings, self._rows(root), self._sources_by_shard, _code("cohort"))
 
-    def ranking(self, method: str) -> str:
-        ranker = self.study.rankers[method]
-        steps = [step for step in (self.config.selection.prescreen_for(ranker), ranker) if step]
-        device = self.config.device if any(METHODS[step.method].neural for step in steps) else None
+    def ranking(self, root: str, method: str) -> str:
+        steps = self._steps(root, method)
+        device = self.config.device if self.trains_networks(root, method) else None
         code = _code("rank", *(METHODS[step.method].module for step in steps))
         return digest([step.model_dump() for step in steps], device, self.config.seed, code)
 
-    def n_ranking_jobs(self, method: str) -> int:
-        entry = METHODS[self.study.rankers[method].method]
-        if not entry.slow or (entry.neural and self._has_gpu()):
+    def n_ranking_jobs(self, root: str, method: str) -> int:
+        study = self.analyses[root]
+        if not METHODS[study.rankers[method].method].slow or (self.trains_networks(root, method) and self.has_gpu):
             return 1
-        return min(_MOST_RANKING_JOBS, self.config.evaluation.folds * self.config.evaluation.repeats // 2)
+        return min(_MOST_RANKING_JOBS, study.n_folds // 2)
 
-    def evaluation(self, method: str) -> str:
-        sizes = None if method == "all_features" else self.config.selection.sizes
-        return digest(self.config.evaluation.model_dump(), sizes, _code("evaluate"))
+    def trains_networks(self, root: str, method: str) -> bool:
+        return any(METHODS[step.method].neural for step in self._steps(root, method))
 
-    def tables(self) -> str:
-        return digest(self.config.selection.sizes, self.study.methods, _code("tables"))
+    def evaluation(self, root: str, method: str) -> str:
+        sizes = None if method == "all_features" else self.analyses[root].config.selection.sizes
+        return digest(self._classifier(root), sizes, _code("evaluate"))
 
-    def report(self) -> str:
-        template = Path(__file__).parent.parent / "report" / "page.html.jinja"
-        return digest(self.config.model_dump(), template.read_text(encoding="utf-8"), _code("report"))
+    def headline(self, root: str, stage: str, *more: object) -> str:
+        """For a stage that depends on which method and size give the headline."""
+        study = self.analyses[root]
+        ranking, size = self.ranking(root, study.methods[0]), study.config.selection.headline_size
+        return digest(ranking, size, self._classifier(root), more, _code(stage))
 
-    def _rows(self) -> str:
-        manifest = self.study.manifest
-        return digest(manifest.rows.drop(columns="position").to_csv(), manifest.covariates.to_csv())
+    def whole_config(self, root: str, stage: str) -> str:
+        templates = sorted((Path(__file__).parent.parent / "report").glob("*.jinja")) if stage == "report" else []
+        config = self.analyses[root].config.model_dump(exclude={"analyses"} | ({"report"} if not templates else set()))
+        return digest(config, [file.read_text(encoding="utf-8") for file in templates], _code(stage))
+
+    @cached_property
+    def has_gpu(self) -> bool:
+        """On a cluster `auto` asks for one, since the submitting node cannot see whether there are any."""
+        if self.config.device != "auto" or self.on_cluster:
+            return self.config.device != "cpu"
+        return Path("/dev/nvidiactl").exists() and not metadata.version("torch").endswith("+cpu")
+
+    def _steps(self, root: str, method: str) -> list[Prescreen | Ranker]:
+        study = self.analyses[root]
+        return [
+            step
+            for step in (study.config.selection.prescreen_for(study.rankers[method]), study.rankers[method])
+            if step
+        ]
+
+    def _classifier(self, root: str) -> dict[str, Any]:
+        return self.analyses[root].config.evaluation.model_dump(exclude={"controls", "permutations"})
+
+    def _rows(self, root: str) -> str:
+        manifest = self.analyses[root].manifest
+        return digest(
+            manifest.rows.drop(columns="position").assign(value=manifest.values).to_csv(), manifest.covariates.to_csv()
+        )
 
     def _sources(self, recordings: Iterable[str]) -> str:
         sources = [(name, self.study.manifest.sources[name]) for name in recordings]
-        return digest([(name, repr(each), stamp(each.audio), stamp(each.transcript)) for name, each in sources])
-
-    def _table_stamp(self) -> tuple[int, ...]:
-        return stamp(self.config.corpus.table and self.config.corpus.table.expanduser())
-
-    def _has_gpu(self) -> bool:
-        if self.config.device != "auto":
-            return self.config.device != "cpu"
-        return Path("/dev/nvidiactl").exists() and not metadata.version("torch").endswith("+cpu")
+        return digest([(name, repr(each), list(map(stamp, each.files))) for name, each in sources])
 
 
 def _code(stage: str, *modules: str) -> str:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from speechmarker.corpus.manifest import Manifest, check_class_sizes
-from speechmarker.errors import Problems
+from speechmarker.errors import InputError, Problems
 from speechmarker.features.inspection import Inspection
 
 LEFT_OUT = "left out of every method"
 MOST_LOST_SHARE = 0.2
+# How far from chance towards a perfect score the transcripts' origin alone may get.
+MOST_ORIGIN_GAIN = 0.3
 _REASONS_SHOWN = 20
 
 
@@ -49,6 +51,40 @@ def first_findings(manifest: Manifest, inspections: Mapping[str, Inspection], pr
     return findings + [
         Finding(name, "its speaker has more than one label", "kept, in the speaker's fold") for name in changing
     ]
+
+
+def transcript_origins(manifest: Manifest, found: Mapping[str, str | None]) -> pd.Series:
+    """What the manifest's `transcriber` says, or else what the transcripts do."""
+    stated = manifest.included["transcriber"]
+    return stated.where(stated != "", pd.Series(found, dtype="str").reindex(stated.index))
+
+
+def check_origins(manifest: Manifest, origins: pd.Series) -> None:
+    """Refuses a study in which who made a transcript tells the class, both strongly and beyond doubt."""
+    rows = manifest.included.assign(origin=origins)
+    rows = rows[rows["origin"].notna() & (rows["label"] != "")]
+    if rows["origin"].nunique() < 2:
+        return
+    from scipy.stats import chi2_contingency
+
+    if manifest.values is not None:
+        rows["label"] = (manifest.values[rows.index].rank(pct=True) > 0.5).map({True: "high", False: "low"})
+    # Each speaker counts once, shared among their recordings.
+    speakers = pd.crosstab(
+        rows["origin"], rows["label"], 1 / rows.groupby("speaker")["label"].transform("size"), aggfunc="sum"
+    )
+    speakers, chance = speakers.fillna(0), 1 / len(speakers.columns)
+    accuracy = (speakers / speakers.sum()).max(axis=1).sum() * chance
+    if (
+        accuracy > chance + MOST_ORIGIN_GAIN * (1 - chance)
+        and chi2_contingency(speakers, correction=False).pvalue < 0.01
+    ):
+        counts = pd.crosstab(rows["origin"], rows["label"]).to_string()
+        raise InputError(
+            f"{manifest.columns.sheet.path}: who made a transcript predicts the target with a balanced accuracy of "
+            f"{accuracy:.0%}, so the classifier would learn the transcriber. Transcribe or correct every class alike, "
+            f"or use only sets that need no transcript.\n{counts}"
+        )
 
 
 def left_out(findings: list[Finding]) -> list[str]:

@@ -1,29 +1,50 @@
+SHARED_LOG = paths.LOG.format(root=paths.MAIN)
+# Two jobs at a time on a workstation, so that one works while the other loads.
+THREADS = 4 if plan.on_cluster else min(8, max(1, (workflow.resource_settings.cores or 8) // 2))
+
+
 rule model:
     output:
         paths.MODEL_PIN,
     params:
         shaped_by=lambda wildcards: plan.model(wildcards.name),
     log:
-        paths.LOG.format("model/{name}"),
+        SHARED_LOG + "model/{name}.log",
     priority: 2
     localrule: True
     shell:
-        job("model", "{wildcards.name}")
+        job("model", "{wildcards.name}", paths.MAIN)
+
+
+rule listen:
+    output:
+        paths.HEARD,
+    params:
+        shaped_by=lambda wildcards: plan.listening(wildcards.shard),
+    log:
+        SHARED_LOG + "listen/{shard}.log",
+    threads: THREADS * (2 if len(study.shards) == 1 else 1)
+    resources:
+        **declared(needs.listen),
+    shell:
+        job("listen", "{wildcards.shard}", paths.MAIN)
 
 
 rule extract:
     input:
+        [paths.HEARD] if study.listens else [],
         lambda wildcards: [paths.MODEL_PIN] if study.model(wildcards.name) else [],
     output:
         paths.SHARD,
     params:
         shaped_by=lambda wildcards: plan.shard(wildcards.name, wildcards.shard),
     log:
-        paths.LOG.format("extract/{name}-{shard}"),
-    # Two jobs at a time, so that one works while the other loads.
-    threads: min(8, max(1, (workflow.resource_settings.cores or 8) // 2))
+        SHARED_LOG + "extract/{name}-{shard}.log",
+    threads: THREADS
+    resources:
+        **declared(needs.extract),
     shell:
-        job("extract", "{wildcards.name} {wildcards.shard}")
+        job("extract", "{wildcards.name} {wildcards.shard}", paths.MAIN)
 
 
 rule join_shards:
@@ -34,12 +55,12 @@ rule join_shards:
     params:
         n_shards=len(study.shards),
     wildcard_constraints:
-        name="|".join(study.sets) or "none",
+        name="|".join(study.extracted) or "none",
     log:
-        paths.LOG.format("join_shards/{name}"),
+        SHARED_LOG + "join_shards/{name}.log",
     localrule: True
     shell:
-        job("join_shards", "{wildcards.name} {params.n_shards}")
+        job("join_shards", "{wildcards.name} {params.n_shards}", paths.MAIN)
 
 
 rule table:
@@ -48,6 +69,7 @@ rule table:
     params:
         shaped_by=plan.table(),
     log:
-        paths.LOG.format("table"),
+        SHARED_LOG + "table.log",
+    localrule: True
     shell:
-        job("table")
+        job("table", root=paths.MAIN)

@@ -5,29 +5,44 @@ import sys
 from speechmarker import InputError
 from speechmarker.workflow import paths
 from speechmarker.workflow.plan import Plan
+from speechmarker.workflow.resources import JobSizes, declared
 
 try:
-    plan = Plan(workflow.config_settings.configfiles, workflow.config_settings.config)
+    plan = Plan(
+        workflow.config_settings.configfiles,
+        workflow.config_settings.config,
+        on_cluster=workflow.non_local_exec or workflow.remote_exec,
+    )
 except InputError as error:
     sys.exit(f"\n{error}\n")
 
-study = plan.study
+study, analyses, needs = plan.study, plan.analyses, JobSizes(plan)
 PYTHON = plan.python
-FEATURE_FILES = expand(paths.FEATURES, name=sorted(study.set_names))
-RESULTS = [paths.REPORT, paths.METRICS, paths.BIOMARKERS, paths.QUALITY, paths.SPLITS, *FEATURE_FILES]
+RESULTS = expand([paths.REPORT, paths.MODEL, paths.QUALITY, paths.SPLITS], root=analyses)
+RESULTS += expand(paths.TABLE, root=analyses, table=paths.TABLES, suffix="csv")
+RESULTS += [paths.FEATURES.format(name=name) for each in analyses.values() for name in each.set_names]
+
+# On a workstation, one job at a time has the GPU, and sizes its batches to all of it.
+if not plan.on_cluster and "gpu" not in workflow.global_resources:
+    workflow.register_resource("gpu", 1)
 
 
-def job(stage, wildcards=""):
-    return f"{{PYTHON}} -m speechmarker.workflow.job {stage} {{threads}} {{log}} {wildcards}"
+def job(stage, wildcards="", root="{wildcards.root}"):
+    return f"{{PYTHON}} -m speechmarker.workflow.job {stage} {{threads}} {{log}} {root} {wildcards}"
+
+
+def at_root(pattern, **wildcards):
+    return expand(pattern, allow_missing=True, **wildcards)
 
 
 # Not a rule: Snakemake overlooks the changed params of every job that waits on one through `ancient`.
 onstart:
-    if not plan.check(workflow.resource_settings.local_cores or workflow.resource_settings.cores or 1):
+    if not plan.check(min(8, workflow.resource_settings.local_cores or workflow.resource_settings.cores or 1)):
         sys.exit(1)
 
 
 wildcard_constraints:
+    root="|".join(analyses),
     name=r"\w+",
     method=r"\w+",
     shard=r"\d+",

@@ -3,49 +3,68 @@
 import numpy as np
 import pandas as pd
 
+from speechmarker.corpus.manifest import check_sites
 from speechmarker.errors import Problems, some_of
 from speechmarker.features.inspection import inspect_all
 from speechmarker.learning.splits import held_out_masks
 from speechmarker.progress import log
 from speechmarker.storage import Store, read_parquet, write_csv, write_parquet
 from speechmarker.workflow import paths
-from speechmarker.workflow.quality import LEFT_OUT, Finding, check_losses, first_findings, left_out, quality_table
+from speechmarker.workflow.listening import heard_in, heard_sources
+from speechmarker.workflow.quality import (
+    LEFT_OUT,
+    Finding,
+    check_losses,
+    first_findings,
+    left_out,
+    quality_table,
+    transcript_origins,
+)
 from speechmarker.workflow.study import Study
 
 
 def run(study: Study) -> None:
-    manifest, evaluation = study.manifest, study.config.evaluation
-    inspections = inspect_all(
-        manifest.sources if study.sets else {}, study.config.corpus.language, Store(paths.STORE), study.threads
-    )
+    manifest, store = study.manifest, Store(paths.STORE)
+    heard = {name: each for shard in range(len(study.shards)) for name, each in heard_in(study, shard).items()}
+    sources = heard_sources(study, heard) if study.sets or study.has_audio_controls else {}
+    inspections = inspect_all(sources, study.config.corpus.language, store, study.threads)
     problems = Problems()
     findings = first_findings(manifest, inspections, problems)
     problems.raise_if_any()
+    findings += [Finding(name, *note) for name in sources.keys() & heard for note in heard[name].notes]
     for name in study.set_names:
-        findings += _gaps(name)
-    check_losses(manifest, findings, evaluation.folds)
+        findings += _gaps(name, manifest.included.index)
+    check_losses(manifest, findings, study.fewest_in_a_class)
 
     rows = manifest.rows[["speaker", "label", "split", "task"]].assign(
         used=manifest.rows.index.isin(manifest.included.index.difference(left_out(findings))),
+        value=np.nan if manifest.values is None else manifest.values,
         seconds=pd.Series({name: each.seconds for name, each in inspections.items()}, dtype=float),
+        sample_rate=pd.Series({name: each.sample_rate for name, each in inspections.items()}, dtype=float),
+        origin=transcript_origins(manifest, {name: each.origin for name, each in inspections.items()}),
     )
     quality = quality_table(manifest, findings)
-    write_csv(paths.at(paths.QUALITY), quality)
+    write_csv(study.path(paths.QUALITY), quality)
     write_parquet(
-        paths.at(paths.COHORT),
+        study.path(paths.COHORT),
         rows.join(manifest.covariates.add_prefix("covariate:")).reset_index(),
         positive=manifest.positive,
+        numeric=manifest.values is not None,
         sets=study.set_names,
+        confounders=study.config.evaluation.remove_confounders,
         quality=quality.to_dict("list"),
     )
-    write_parquet(paths.at(paths.SPLITS), _splits(study, rows[rows["used"] & (rows["split"] == "train")]))
+    write_parquet(study.path(paths.SPLITS), _splits(study, rows[rows["used"] & (rows["split"] == "train")]))
     log.info("%d recordings are analysed and %d left out", rows["used"].sum(), (~rows["used"]).sum())
 
 
-def _gaps(name: str) -> list[Finding]:
+def _gaps(name: str, recordings: pd.Index) -> list[Finding]:
     table, about = read_parquet(paths.at(paths.FEATURES, name=name))
-    unmeasured, infinite = about["unmeasured"], about.get("infinite", {})
-    nulls = table.set_index("recording").drop(index=list(unmeasured)).isna()
+    unmeasured, infinite = (
+        {recording: why for recording, why in about.get(key, {}).items() if recording in recordings}
+        for key in ("unmeasured", "infinite")
+    )
+    nulls = table.set_index("recording").loc[recordings.difference(list(unmeasured))].isna()
     # A column that no recording has says nothing about any one of them.
     counts = nulls.loc[:, ~nulls.all()].sum(axis=1)
     filled = "filled with each training fold's median"
@@ -63,11 +82,17 @@ def _gaps(name: str) -> list[Finding]:
 
 
 def _splits(study: Study, training: pd.DataFrame) -> pd.DataFrame:
-    folds, repeats = study.config.evaluation.folds, study.config.evaluation.repeats
-    labels, speakers = (training[column].to_numpy(dtype=str) for column in ("label", "speaker"))
-    held_out = held_out_masks(labels, speakers, folds, repeats, study.config.seed)
+    evaluation, speakers = study.config.evaluation, training["speaker"].to_numpy(dtype=str)
+    if evaluation.site:
+        sites = study.manifest.covariates.loc[training.index, evaluation.site]
+        check_sites(training, sites, str(study.manifest.columns.sheet.path))
+        held_out, repeats = sites.to_numpy() == np.unique(sites)[:, None], 1
+    else:
+        y = training["label"].to_numpy(dtype=str) if study.manifest.values is None else training["value"].to_numpy()
+        repeats = evaluation.repeats
+        held_out = held_out_masks(y, speakers, evaluation.folds, repeats, study.config.seed)
     grid = pd.MultiIndex.from_product(
-        [range(repeats), range(folds), training.index], names=["repeat", "fold", "recording"]
+        [range(repeats), range(len(held_out) // repeats), training.index], names=["repeat", "fold", "recording"]
     )
     return grid.to_frame(index=False).assign(
         speaker=np.tile(speakers, len(held_out)), role=np.where(held_out.ravel(), "held_out", "train")

@@ -9,15 +9,17 @@ from speechmarker.workflow.study import Study
 
 def run(study: Study, method: str, batches: str) -> None:
     files = [
-        paths.at(paths.RANKING_BATCH, method=method, batch=batch, batches=batches) for batch in range(int(batches))
+        study.path(paths.RANKING_BATCH, method=method, batch=batch, batches=batches) for batch in range(int(batches))
     ]
-    rankings = pd.concat([read_parquet(file)[0] for file in files]).sort_values(["repeat", "fold", "rank"])
+    parts = [read_parquet(file) for file in files]
+    rankings = pd.concat([table for table, _ in parts]).sort_values(["repeat", "fold", "rank"])
     ranker = study.rankers[method]
     prescreen = study.config.selection.prescreen_for(ranker)
     write_parquet(
-        paths.at(paths.RANKINGS, method=method),
+        study.path(paths.RANKINGS, method=method),
         rankings,
         ranker=ranker.model_dump(),
         prescreen=prescreen and prescreen.model_dump(),
         seed=study.config.seed,
+        curves=[curves for _, about in parts for curves in about["curves"]],
     )

@@ -20,13 +20,13 @@ _BYTES_AT_ONCE = 2**30
 
 
 def run(study: Study, method: str, batch: str, batches: str) -> None:
-    data, store = AnalysisData(), Store(paths.STORE)
+    data, store = AnalysisData(study.root), Store(paths.STORE)
     selector = build_selector(study.config, study.rankers[method])
     places = list(data.held_out.index[int(batch) :: int(batches)])
     recipe = _recipe(selector)
     keys = {place: digest(recipe, _content(data.training_fold(*place))) for place in places}
-    scores = {place: stored["scores"] for place, key in keys.items() if (stored := store.get(key))}
-    waiting = [place for place in places if place not in scores]
+    done = {place: Ranking(stored.pop("scores"), stored) for place, key in keys.items() if (stored := store.get(key))}
+    waiting = [place for place in places if place not in done]
 
     task = f"{method}, batch {int(batch) + 1} of {batches}"
     progress = ProgressLog(task, len(waiting))
@@ -35,12 +35,18 @@ def run(study: Study, method: str, batch: str, batches: str) -> None:
         chunk = waiting[first : first + at_once]
         rankings = selector.rank_folds([data.training_fold(*place) for place in chunk], progress)
         for place, ranking in zip(chunk, rankings, strict=True):
-            scores[place] = ranking.scores
+            done[place] = ranking
             store.put(keys[place], scores=ranking.scores, **ranking.curves)
     log.info("%s: ranked %d, reused %d", task, len(waiting), len(places) - len(waiting))
 
-    tables = [_ordered(data, repeat, fold, Ranking(scores[repeat, fold])) for repeat, fold in places]
-    write_parquet(paths.at(paths.RANKING_BATCH, method=method, batch=batch, batches=batches), pd.concat(tables))
+    tables = [_ordered(data, repeat, fold, done[repeat, fold]) for repeat, fold in places]
+    curves = [{name: _thinned(curve) for name, curve in done[place].curves.items()} for place in places]
+    path = study.path(paths.RANKING_BATCH, method=method, batch=batch, batches=batches)
+    write_parquet(path, pd.concat(tables), curves=curves)
+
+
+def _thinned(curve: np.ndarray) -> list[float]:
+    return [round(float(part.mean()), 5) for part in np.array_split(curve, min(100, len(curve)))]
 
 
 def _recipe(selector: Selector) -> str:
@@ -51,7 +57,7 @@ def _recipe(selector: Selector) -> str:
 
 
 def _content(fold: Fold) -> str:
-    arrays = (np.ascontiguousarray(array) for array in (fold.X, fold.y, fold.groups, fold.feature_sets))
+    arrays = (np.ascontiguousarray(array) for array in (fold.X, fold.y, fold.speakers(), fold.feature_sets))
     return digest(fold.X.shape, fold.classes, fold.seed, [hashlib.sha256(array.data).hexdigest() for array in arrays])
 
 

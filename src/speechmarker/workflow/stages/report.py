@@ -1,30 +1,52 @@
 """Draws the figures and writes the report."""
 
+import numpy as np
 import pandas as pd
 
-from speechmarker.files import atomic, write_text
+from speechmarker.files import write_bytes, write_text
 from speechmarker.report.figures import draw_all
-from speechmarker.report.findings import Findings
+from speechmarker.report.findings import Findings, Permutations
 from speechmarker.report.page import render_page
 from speechmarker.storage import read_parquet
 from speechmarker.workflow import paths
+from speechmarker.workflow.analysis_data import AnalysisData
+from speechmarker.workflow.scoring import headline_of
 from speechmarker.workflow.study import Study
 
 
 def run(study: Study) -> None:
-    cohort, about = read_parquet(paths.at(paths.COHORT))
-    findings = Findings(
-        config=study.config,
-        cohort=cohort,
-        positive=about["positive"],
-        quality=pd.DataFrame(about["quality"]),
-        sets={name: read_parquet(paths.at(paths.FEATURES, name=name))[1] for name in about["sets"]},
-        metrics=pd.concat(read_parquet(paths.at(paths.METHOD_METRICS, method=method))[0] for method in study.methods),
-        predictions=read_parquet(paths.at(paths.PREDICTIONS, method=study.methods[0]))[0],
-        biomarkers=read_parquet(paths.at(paths.BIOMARKER_TABLE))[0],
-    )
+    findings = _findings(study, AnalysisData(study.root))
     images = draw_all(findings)
-    for (figure, suffix), image in images.items():
-        with atomic(paths.at(paths.FIGURE, figure=figure, suffix=suffix)) as partial:
-            partial.write_bytes(image)
-    write_text(paths.at(paths.REPORT), render_page(findings, images))
+    for figure, by_suffix in images.items():
+        for suffix, image in by_suffix.items():
+            write_bytes(study.path(paths.FIGURES) / f"{figure}.{suffix}", image)
+    write_text(study.path(paths.REPORT), render_page(findings, images))
+
+
+def _findings(study: Study, data: AnalysisData) -> Findings:
+    method, size = headline_of(study, data)
+    tables = {name: read_parquet(study.path(paths.WORK_TABLE, table=name)) for name in paths.TABLES}
+    probabilities = tables["metrics"][1].get("probabilities")
+    predictions = read_parquet(study.path(paths.PREDICTIONS, method=method))[0]
+    curves = {name: read_parquet(study.path(paths.RANKINGS, method=name))[1]["curves"] for name in study.rankers}
+    permutations = None
+    if study.config.evaluation.permutations:
+        shuffles, about = read_parquet(study.path(paths.PERMUTATIONS))
+        permutations = Permutations(**about, shuffled=shuffles["shuffled"].to_numpy())
+    names = pd.MultiIndex.from_frame(data.features[["feature_set", "feature"]])
+    return Findings(
+        config=study.config,
+        cohort=data.everyone,
+        classes=list(data.classes),
+        positive=data.about["positive"],
+        quality=pd.DataFrame(data.about["quality"]),
+        sets=data.sets,
+        tables={name: table for name, (table, _) in tables.items()},
+        values=pd.DataFrame(data.cohort.X, data.train.index, names),
+        consensus=data.consensus(method, size),
+        predictions=predictions[(predictions["method"] == method) & (predictions["n_features"] == size)],
+        probabilities=probabilities and np.array(probabilities),
+        permutations=permutations,
+        curves={name: folds for name, folds in curves.items() if all(folds)},
+        n_folds=len(data.held_out),
+    )

@@ -4,14 +4,15 @@ from importlib.metadata import version
 
 import numpy as np
 
+from speechmarker.config import TABLE
 from speechmarker.corpus.feature_table import read_feature_table
 from speechmarker.storage import write_parquet
 from speechmarker.workflow import paths
-from speechmarker.workflow.study import TABLE, Study
+from speechmarker.workflow.study import Study
 
 
 def run(study: Study) -> None:
-    table = read_feature_table(study.config.corpus, study.manifest)
+    table = read_feature_table(study.config.corpus, study.manifest, study.config.reserved_columns)
     infinite = np.isinf(table)
     table = table.mask(infinite)
     write_parquet(
