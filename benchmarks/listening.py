@@ -143,7 +143,10 @@ def room_noise(samples, length, random):
 
 
 def pauses(data, asr=None, draws=10):
-    """Room noise is put between words that the TextGrid has touching. Its own gaps are true pauses too."""
+    """Room noise is put between words that the TextGrid has touching. Its own gaps are true pauses too.
+
+    A pause is found if a reported one covers most of it, and a reported one is false if it touches no true one.
+    """
     ear, random, misses, n_false, n_reported = listener(["text", "word_times"]), np.random.default_rng(0), [], 0, 0
     for (path, words), _ in itertools.product(aligned_words(data)[:2], range(draws)):
         samples, gaps = decode(path).samples, np.array([b.start - a.end for a, b in itertools.pairwise(words)])
@@ -155,15 +158,17 @@ def pauses(data, asr=None, draws=10):
         with tempfile.TemporaryDirectory() as folder:
             soundfile.write(file := Path(folder) / "a.wav", spliced, SAMPLE_RATE, "FLOAT")
             speech = aligned(ear, file, [word.label for word in words]).speech
-        found = np.array([b.start - a.end for a, b in itertools.pairwise(speech.words)])
-        found *= np.isin(found.round(4), from_word_times(speech).lengths.round(4))
-        misses += [
-            abs(found[at] - length) if found[at] else np.nan
-            for at, length in zip(places, lengths, strict=True)
-            if length > 0.25
-        ]
+        found = np.array([(a.end, b.start) for a, b in itertools.pairwise(speech.words) if b.start - a.end >= 0.05])
+        found = found[np.isin(np.diff(found)[:, 0].round(4), from_word_times(speech).lengths.round(4))]
         gaps[places] = lengths
-        n_reported, n_false = n_reported + (found >= 0.05).sum(), n_false + ((found >= 0.05) & (gaps < 0.02)).sum()
+        starts = (
+            np.array([word.end for word in words[:-1]]) + np.cumsum(np.bincount(places + 1, lengths, len(words)))[:-1]
+        )
+        overlap = np.minimum(found[:, 1:], starts + gaps) - np.maximum(found[:, :1], starts)
+        for at in places[lengths > 0.25]:
+            best = overlap[:, at].argmax()
+            misses.append(abs(np.diff(found[best])[0] - gaps[at]) if overlap[best, at] > gaps[at] / 2 else np.nan)
+        n_reported, n_false = n_reported + len(found), n_false + (overlap.max(axis=1) <= 0.01).sum()
     figures = np.mean(~np.isnan(misses)), np.nanmedian(misses), n_false / n_reported
     print(f"\nOf {24 * draws} spliced pauses, {len(misses)} are over 0.25 s.")
     print("{:.1%} of those are found, within a median {:.3f} s. {:.1%} of reported pauses are false.".format(*figures))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from speechmarker.config import Config
+from speechmarker.config import Analysis, Config
 from speechmarker.features.extractor import Context
 from speechmarker.features.registry import FEATURE_SETS
 from speechmarker.selection.registry import METHODS
@@ -34,6 +34,8 @@ def keys(model, prefix=""):
             yield from keys(field.annotation, f"{prefix}{name}.")
         else:
             yield f"`{prefix}{name}`", shown(field.default), field.description
+    if model is Config:
+        yield from keys(Analysis, "analyses.<name>.")
 
 
 def options(owner, fixed):

@@ -39,7 +39,7 @@ class StudyFolder:
     def command(self, program, *arguments, fails=False):
         (self.folder / "config.yaml").write_text(json.dumps(self.config, indent=1))
         finished = subprocess.run(
-            [Path(sys.executable).with_name(program), *arguments],
+            [Path(sys.executable).parent / program, *arguments],
             cwd=self.folder,
             env=os.environ | self.environment,
             stdout=subprocess.PIPE,

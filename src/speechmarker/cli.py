@@ -18,6 +18,15 @@ def _about() -> None:
 
 
 @app.command()
+def init(folder: Annotated[Path, typer.Argument(help="Where the study goes.")]) -> None:
+    """Make a study, ready to run on the demo corpus. Edit its config.yaml to use your own."""
+    from speechmarker.new_study import make_study
+
+    make_study(folder)
+    print(f"Made {folder}. In it, run: snakemake --cores 8")
+
+
+@app.command()
 def check(
     config: Annotated[Path, typer.Option("--configfile", help="The study's config.")] = Path("config.yaml"),
 ) -> None:

@@ -120,6 +120,12 @@ class Ranker(Choice):
 class Corpus(Section):
     recordings: Path | None = None
     """The manifest: a CSV, Excel or Parquet file with a row for each recording."""
+    layout: Annotated[Literal["adress", "adresso", "ad2021", "folders"], AnyCase] | None = None
+    """In place of `recordings`: how the corpus at `root` is laid out."""
+    root: Path | None = None
+    """The corpus's folder."""
+    paths: dict[str, Path] = {}
+    """Parts of the layout that lie elsewhere, as in `{test_labels: ../labels.txt}`. They start from `root`."""
     table: Path | None = None
     """Ready-made features. Beside `recordings` it is one more set, joined on `recording`."""
     language: Annotated[Literal["en", "zh", "yue"], AnyCase] = "en"
@@ -153,9 +159,15 @@ class Corpus(Section):
 
     @model_validator(mode="after")
     def _has_input(self) -> Self:
-        if not (self.recordings or self.table):
-            raise ValueError("needs `recordings` (a manifest) or `table` (ready-made features).")
+        if not (self.has_recordings or self.table):
+            raise ValueError("needs `recordings` (a manifest), `layout` or `table` (ready-made features).")
+        if bool(self.layout) != bool(self.root) or (self.layout and self.recordings):
+            raise ValueError("takes `layout` together with `root`, and then no `recordings`.")
         return self
+
+    @property
+    def has_recordings(self) -> bool:
+        return bool(self.recordings or self.layout)
 
 
 class Selection(Section):

@@ -1,6 +1,7 @@
 """The error that bad input raises, and helpers for writing its messages."""
 
 import difflib
+import importlib.util
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -56,3 +57,9 @@ def suggestion(unknown: str, known: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
     return f"Choose from: {some_of(by_folded.values(), 40)}." if by_folded else "There is none to choose from."
+
+
+def require(module: str, extra: str, purpose: str) -> None:
+    """Names the command that installs an optional part, if it is missing."""
+    if not importlib.util.find_spec(module):
+        raise InputError(f'{purpose} needs an optional part. In speechmarker\'s folder, run: pip install ".[{extra}]"')

@@ -148,7 +148,7 @@ class Predictor:
         for name, _, level in (column.partition("=") for column in self.model.confounders):
             value = given.get(name.casefold(), "")
             levels = [each.partition("=")[2] for each in self.model.confounders if each.startswith(f"{name}=")]
-            if not (label_key(value) in map(label_key, levels) if level else readings(value)):
+            if not (label_key(value) in map(label_key, levels) if level else value and readings(value)):
                 raise InputError(
                     f"The model adjusts for {name}. Add --covariate {name}={'|'.join(levels) or 'NUMBER'}."
                 )
@@ -181,6 +181,8 @@ def as_text(prediction: Prediction, model: SavedModel, n_features: int = 5) -> s
         f"{c} {prediction.scores[key]:.0%}" for c in model.classes if (key := f"probability_{c}") in prediction.scores
     ]:
         lines.append(f"  Probabilities, if the classes were equally common: {', '.join(chances)}")
+        if max(model.classes, key=lambda label: prediction.scores[f"probability_{label}"]) != prediction.predicted:
+            lines.append("  The label and the probabilities disagree: this is too close to call.")
     lines += [f"  Unlike the training data: {caution}." for caution in prediction.cautions]
     shown = prediction.features.head(n_features).filter(
         regex="^(feature|value|z|contribution|mean_.*)$" if model.classes else "^(feature|value|z|contribution|mean)$"

@@ -18,10 +18,8 @@ def test_the_room_shows_hum_and_not_the_length_of_pauses(tmp_path):
     plain, slow, hummed = (controls(tmp_path, each) for each in (short, long, with_hum(short, tmp_path)))
     assert abs((slow - plain).filter(like="non_speech:level").mean()) < 0.5
     assert abs(slow["metadata:level"] - plain["metadata:level"]) < 0.2
-    assert set((hummed - plain).filter(like="tone").nlargest(2).index) == {
-        "non_speech:tone_48Hz",
-        "non_speech:tone_144Hz",
-    }
+    rise = (hummed - plain).filter(like="tone")
+    assert rise[["non_speech:tone_48Hz", "non_speech:tone_144Hz"]].min() > 10 > 1 > rise[24:].abs().max()
 
 
 def test_a_low_rate_shows_after_conversion(tmp_path):

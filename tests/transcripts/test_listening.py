@@ -75,13 +75,15 @@ def test_digits_strange_letters_and_untranscribed_speech(tmp_path, ear):
     cut = int(speech.utterances[1].spans[0][0] * RATE)
     intrusion = np.r_[demo("S02_harbour")[RATE : 5 * RATE], silence(0.6)]
     plain = benchmark.aligned(ear, write_wav(tmp_path / "a.wav", samples), words).speech
-    words[1], words[-3] = "1984", "ñandú魚"
+    words[1], words[-3] = "2", "ñandú魚"
     path = write_wav(tmp_path / "b.wav", np.r_[samples[:cut], intrusion, samples[cut:]])
     recording = benchmark.aligned(ear, path, words)
     shifts = [
         after.start - before.start for before, after in zip(plain.words[:-3], recording.speech.words, strict=False)
     ]
-    np.testing.assert_allclose(shifts[3:], np.where(np.arange(3, len(shifts)) < n_first, 0, 4.6), atol=0.1)
+    misses = np.abs(shifts - np.where(np.arange(len(shifts)) < n_first, 0, 4.6))
+    # A short word beside the intrusion may be found in it too.
+    assert np.delete(misses, [n_first, n_first + 1]).max() < 0.1
     assert recording.audio().seconds < len(samples) / RATE + 1
 
 

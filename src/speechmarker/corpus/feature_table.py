@@ -23,9 +23,9 @@ _NOT_A_FEATURE = "Add it to corpus.ignore or corpus.covariates"
 def read_feature_table(corpus: Corpus, manifest: Manifest, reserved: Sequence[str] = ()) -> pd.DataFrame:
     """A row for each recording in the study, all null if the table lacks it. Infinities are left in."""
     assert corpus.table
-    columns = read_columns(corpus.table.expanduser(), corpus) if corpus.recordings else manifest.columns
+    columns = read_columns(corpus.table, corpus) if corpus.has_recordings else manifest.columns
     sheet, problems = columns.sheet, Problems()
-    positions = _joined(columns, manifest, corpus) if corpus.recordings else manifest.included["position"]
+    positions = _joined(columns, manifest, corpus) if corpus.has_recordings else manifest.included["position"]
     for key, names in (("ignore", corpus.ignore), ("confirmed_features", corpus.confirmed_features)):
         problems.extend(
             f"{sheet.path}: has no column '{name}', which is in corpus.{key}. {suggestion(name, sheet.cells)}"
@@ -68,7 +68,7 @@ def _joined(columns: Columns, manifest: Manifest, corpus: Corpus) -> pd.Series:
     """For each of the manifest's recordings that the table has, its position there."""
     sheet = columns.sheet
     if "recording" not in columns.roles:
-        raise InputError(f"{sheet.path}: needs a 'recording' column, to be joined to {corpus.recordings}.")
+        raise InputError(f"{sheet.path}: needs a 'recording' column, to be joined to {manifest.columns.sheet.path}.")
     names = columns.text("recording")
     if "speaker" in columns.roles:
         problems = Problems()

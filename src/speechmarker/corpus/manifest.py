@@ -54,9 +54,7 @@ def read_manifest(corpus: Corpus, problems: Problems, *, labels_optional: bool =
 
     With `labels_optional`, a training row that lacks the target is excluded, and is no fault.
     """
-    path = corpus.recordings or corpus.table
-    assert path
-    columns = read_columns(path.expanduser(), corpus)
+    columns = read_columns(corpus.recordings if corpus.has_recordings else corpus.table, corpus)
     check_columns(columns, corpus, problems)
     reasons = ["" if label_key(reason) in _NOT_EXCLUDED else reason for reason in columns.text("exclude")]
     chosen, labels = _chosen(columns, corpus, problems), unify_spellings(columns.text("target"))
@@ -64,7 +62,7 @@ def read_manifest(corpus: Corpus, problems: Problems, *, labels_optional: bool =
     values = _numeric_target(columns, corpus, labels, problems)
     if values is not None:
         labels = ["" if np.isnan(value) else NUMERIC_LABEL for value in values]
-    sources = _sources(columns, included, corpus, problems) if corpus.recordings else [Source()] * len(included)
+    sources = _sources(columns, included, corpus, problems) if corpus.has_recordings else [Source()] * len(included)
     recordings, speakers = identify(columns, sources, included, corpus, problems)
     index = pd.Index(recordings, name="recording")
     rows = pd.DataFrame(
@@ -88,7 +86,7 @@ def read_manifest(corpus: Corpus, problems: Problems, *, labels_optional: bool =
     if "target" in columns.roles:
         _check_labels(columns, used, problems)
     if "target" in columns.roles and values is None:
-        with problems.collect(str(path)):
+        with problems.collect(str(columns.sheet.path)):
             positive = positive_class(sorted(set(used["label"]) - {""}), corpus.positive)
     by_recording = {recording: sources[position] for recording, position in used["position"].items()}
     described = pd.DataFrame(covariates, index=range(len(index))).iloc[rows["position"]].set_axis(rows.index)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from speechmarker.config import ROLES, USUAL_COVARIATES, Corpus
+from speechmarker.corpus.layouts import read_layout
 from speechmarker.corpus.sheet import Sheet, name_key
 from speechmarker.corpus.sheet_files import read_sheet
 from speechmarker.errors import Problems, suggestion
@@ -32,10 +33,14 @@ class Columns:
         return [name for name in self.sheet.cells if name not in taken]
 
 
-def read_columns(path: Path, corpus: Corpus) -> Columns:
+def read_columns(path: Path | None, corpus: Corpus) -> Columns:
+    """Of the file at `path`, or else of the corpus's layout."""
     covariates = dict.fromkeys([*(corpus.covariates or ()), *USUAL_COVARIATES])
     wanted = {name: corpus.columns.get(name, name) for name in (*ROLES, *covariates)}
-    sheet = read_sheet(path, [corpus.target, *wanted.values()], worksheet=corpus.sheet)
+    if path:
+        sheet = read_sheet(path.expanduser(), [corpus.target, *wanted.values()], worksheet=corpus.sheet)
+    else:
+        sheet = read_layout(corpus.layout or "", (corpus.root or Path()).expanduser(), corpus.paths)
     sheet.decimal = corpus.decimal
     ignored = frozenset(filter(None, map(sheet.find, corpus.ignore)))
     target = sheet.find(corpus.columns.get(corpus.target, corpus.target))
@@ -63,7 +68,7 @@ def check_columns(columns: Columns, corpus: Corpus, problems: Problems) -> None:
         if not sheet.find(name):
             problems.append(f"{sheet.path}: has no column '{name}', which is {key}. {suggestion(name, sheet.cells)}")
     absent = [role for role in _COSTLY_TO_MISS if role not in columns.roles]
-    if not corpus.recordings:
+    if not corpus.has_recordings:
         absent = [role for role in absent if role in ("split", "exclude")]
     spellings = {spelling: role for role in absent for spelling in (role, *_ALSO_WRITTEN.get(role, ()))}
     confirmed = set(map(sheet.find, corpus.confirmed_features))

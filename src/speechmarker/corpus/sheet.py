@@ -31,13 +31,17 @@ def cell_text(cell: Any) -> str:
 
 @dataclass
 class Sheet:
-    """`cells` holds each column: text, or what a workbook stored. `row_numbers` are as the user sees them."""
+    """`cells` holds each column: text, or what a workbook stored. `row_numbers` are as the user sees them.
+
+    Rows that were found as files, and never typed, have `row_places` to name them by.
+    """
 
     path: Path
     cells: dict[str, Any]
     row_numbers: list[int]
     separator: str = ""
     decimal: str | None = None
+    row_places: list[str] | None = None
     _names: dict[str, list[str]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -55,7 +59,7 @@ class Sheet:
         return alike[0] if alike else None
 
     def place(self, index: int) -> str:
-        return f"{self.path}, row {self.row_numbers[index]}"
+        return self.row_places[index] if self.row_places else f"{self.path}, row {self.row_numbers[index]}"
 
     def text(self, column: str | None) -> list[str]:
         """Empty strings if there is no such column."""

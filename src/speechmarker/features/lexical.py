@@ -9,6 +9,7 @@ from statistics import fmean, median
 
 import numpy as np
 
+from speechmarker.errors import require
 from speechmarker.features.extractor import Column
 from speechmarker.features.recording import Recording
 from speechmarker.features.tagged import NOUNS, TaggedSet, ratio
@@ -43,7 +44,9 @@ class Lexical(TaggedSet):
             Column("pronoun_noun_ratio", "Pronouns over nouns", "ratio"),
             Column("noun_verb_ratio", "Nouns over verbs", "ratio"),
         ]
-        if self.context.language != "yue":
+        if self.context.language == "yue":
+            require("pycantonese", "cantonese", "`lexical` in Cantonese")
+        else:
             columns += [
                 Column(f"{name}_tree_height", f"{title} height of an utterance's dependency tree", "levels")
                 for name, title in _SUMMARIES.items()

@@ -17,7 +17,8 @@ from speechmarker.transcripts.tagging import other_scripts
 
 _WINDOW, _CONTEXT = 20 * SAMPLE_RATE, SAMPLE_RATE
 # In nats a frame: what it costs to match any letter at all, and to pass over speech between two words.
-_WILDCARD_COST, _UNTRANSCRIBED_COST = 1.0, 3.0
+# Were the first much the cheaper, a number would swallow any untranscribed speech near it.
+_WILDCARD_COST, _UNTRANSCRIBED_COST = 2.95, 3.0
 _LETTERS_A_DIGIT = 4
 # Columns that are put after the model's own.
 _WILDCARD, _BETWEEN_WORDS = 0, 1

@@ -14,6 +14,7 @@ import huggingface_hub
 import numpy as np
 
 from speechmarker.audio.excerpts import Excerpts
+from speechmarker.errors import require
 from speechmarker.fingerprint import digest
 from speechmarker.models import pretrained, torch_device, unavailable
 from speechmarker.spans import Span, merged
@@ -46,17 +47,17 @@ class Recogniser:
         _ = self._pipeline
 
     def folder(self) -> Path:
+        require("faster_whisper", "asr", "Transcribing")
         return _converted(self.name, self.revision)
 
     @cached_property
     def _pipeline(self) -> Any:
+        folder = self.folder()
         from faster_whisper import BatchedInferencePipeline, WhisperModel
 
         kind, _, index = torch_device(self.device).partition(":")
         precision = "int8" if kind == "cpu" else "float16"
-        return BatchedInferencePipeline(
-            WhisperModel(str(self.folder()), kind, int(index or 0), precision, self.threads)
-        )
+        return BatchedInferencePipeline(WhisperModel(str(folder), kind, int(index or 0), precision, self.threads))
 
     def chunks(self, samples: np.ndarray, speech: np.ndarray) -> Iterator[tuple[Excerpts, list[Word]]]:
         """The intervals `speech` in pieces that fit Whisper's window, each with its words, timed within the piece.

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from speechmarker.errors import InputError
+from speechmarker.errors import InputError, require
 from speechmarker.transcripts.grammar import depths, ud_token, with_copulas
 from speechmarker.transcripts.model import Token
 from speechmarker.transcripts.prose import split_words
@@ -34,6 +34,7 @@ class _Parsed(NamedTuple):
 def load_tagger(name: str, language: str) -> Tagger:
     """The tagger that the config names. There is never a silent change to the other."""
     if language == "yue":
+        require("pycantonese", "cantonese", "Tagging Cantonese")
         return lambda texts: [_tag_cantonese(text) for text in texts]
     return _load_stanza(language) if name == "stanza" else _load_spacy(language)
 

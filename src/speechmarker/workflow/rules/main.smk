@@ -7,11 +7,14 @@ from speechmarker.workflow import paths
 from speechmarker.workflow.plan import Plan
 from speechmarker.workflow.resources import JobSizes, declared
 
+# Snakemake chooses its executor only after it has read the rules, so the profile's partition is the sign.
+ON_CLUSTER = "slurm_partition" in list(workflow.resource_settings.default_resources or ())
+
 try:
     plan = Plan(
         workflow.config_settings.configfiles,
         workflow.config_settings.config,
-        on_cluster=workflow.non_local_exec or workflow.remote_exec,
+        on_cluster=ON_CLUSTER,
     )
 except InputError as error:
     sys.exit(f"\n{error}\n")
