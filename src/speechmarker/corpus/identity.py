@@ -1,6 +1,7 @@
 """Who is who: each row's speaker, and a name for each recording that no other has."""
 
 import os
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -64,7 +65,7 @@ def _check_speakers(columns: Columns, speakers: list[str], corpus: Corpus, probl
     counts = Counter(filter(None, speakers))
     spellings = defaultdict(list)
     for speaker in counts:
-        spellings["".join(speaker.split()).casefold()].append(speaker)
+        spellings["".join(unicodedata.normalize("NFKC", speaker).split()).casefold()].append(speaker)
     problems.extend(
         f"{columns.sheet.path}: the speakers {' and '.join(map(repr, alike))} differ only in letter case or spacing. "
         "Spell them alike if they are one person, and further apart if not."

@@ -1,6 +1,7 @@
 """The target's classes, however each is spelt."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -26,8 +27,9 @@ _CONTROLS = {
 
 
 def label_key(label: str) -> str:
-    """Equal for `AD` and `ad `, and for `1` and `1.0`."""
-    return re.sub(r"^(-?\d+)[.,]0*$", r"\1", " ".join(label.split()).casefold())
+    """Equal for `AD`, `ad `, `AD.` and `ＡＤ`, and for `1` and `1.0`."""
+    plain = " ".join(unicodedata.normalize("NFKC", label).split()).casefold()
+    return re.sub(r"(?<=\w)\.$", "", re.sub(r"^(-?\d+)[.,]0*$", r"\1", plain))
 
 
 def unify_spellings(labels: Sequence[str]) -> list[str]:

@@ -80,7 +80,7 @@ def read_manifest(corpus: Corpus, problems: Problems, *, labels_optional: bool =
     if labels_optional:
         lacking = (rows["label"] == "") & (rows["split"] == "train") & (rows["exclude"] == "")
         rows.loc[lacking, "exclude"] = f"it has no {corpus.target}"
-    covariates = {name: _covariate(columns, column) for name, column in columns.covariates.items()}
+    covariates = {name: _covariate(columns, column, problems) for name, column in columns.covariates.items()}
     used = rows[rows["exclude"] == ""]
     positive = None
     if "target" in columns.roles:
@@ -111,16 +111,14 @@ def _chosen(columns: Columns, corpus: Corpus, problems: Problems) -> list[bool]:
 
 
 def _numeric_target(columns: Columns, corpus: Corpus, labels: list[str], problems: Problems) -> np.ndarray | None:
-    distinct = set(labels) - {""}
-    n_numbers = sum(bool(readings(label)) for label in distinct)
     if "target" not in columns.roles or corpus.target_type == "classes":
         return None
-    if corpus.target_type == "auto" and (n_numbers <= 10 or n_numbers < 0.8 * len(distinct)):
+    if corpus.target_type == "auto" and not _mostly_numbers(labels, more_than=10):
         return None
     values = np.zeros(len(labels))
     with problems.collect():
         values = columns.sheet.numbers(columns.roles["target"])
-        if np.isinf(values).any() or len(distinct) < 2:
+        if np.isinf(values).any() or len(set(labels) - {""}) < 2:
             raise InputError(f"{columns.sheet.path}: {corpus.target} must be finite numbers that are not all the same.")
     return values
 
@@ -191,11 +189,21 @@ def _splits(columns: Columns, included: list[bool], problems: Problems) -> list[
     return [_SPLITS.get(split, "train") for split in given]
 
 
-def _covariate(columns: Columns, column: str) -> np.ndarray | list[str | None]:
+def _covariate(columns: Columns, column: str, problems: Problems) -> np.ndarray | list[str | None]:
     try:
         return columns.sheet.numbers(column)
-    except InputError:
-        return [value or None for value in unify_spellings(columns.sheet.text(column))]
+    except InputError as error:
+        values = unify_spellings(columns.sheet.text(column))
+        # One cell such as "90+" would otherwise turn every age into a category of its own.
+        if _mostly_numbers(values, more_than=4):
+            problems.append(f"{error} Correct it, as the rest of the column is numbers.")
+        return [value or None for value in values]
+
+
+def _mostly_numbers(cells: list[str], more_than: int) -> bool:
+    distinct = set(cells) - {""}
+    n_numbers = sum(bool(readings(cell)) for cell in distinct)
+    return n_numbers > more_than and n_numbers >= 0.8 * len(distinct)
 
 
 def _sources(columns: Columns, included: list[bool], corpus: Corpus, problems: Problems) -> list[Source]:

@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+from speechmarker.corpus.labels import label_key
 from speechmarker.corpus.sheet_files import read_sheet
 from speechmarker.errors import InputError, some_of
 from speechmarker.files import check_readable, read_text
@@ -27,10 +28,15 @@ def _read_table(path: Path) -> dict[int, Turn]:
     speaker, begin, end = sheet.find("speaker"), sheet.find("begin") or sheet.find("start"), sheet.find("end")
     if not (speaker and begin and end):
         raise InputError(f"{path}: needs the columns speaker, begin and end, and has {some_of(sheet.cells)}.")
-    begins, ends = sheet.numbers(begin), sheet.numbers(end)
+    try:
+        begins, ends = sheet.numbers(begin), sheet.numbers(end)
+    except InputError as error:
+        raise InputError(f"{str(error).partition(' Set corpus')[0]} Write whole milliseconds, as in 2100.") from None
     if (ends - begins).mean() < 100:
         raise InputError(f"{path}: its times look like seconds. Give them in milliseconds.")
-    return dict(zip(sheet.row_numbers, map(Turn, begins / 1e3, ends / 1e3, sheet.text(speaker)), strict=True))
+    return dict(
+        zip(sheet.row_numbers, map(Turn, begins / 1e3, ends / 1e3, map(label_key, sheet.text(speaker))), strict=True)
+    )
 
 
 def _read_rttm(path: Path, audio: Path | None) -> dict[int, Turn]:
