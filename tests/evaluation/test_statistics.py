@@ -133,3 +133,12 @@ def test_the_permutation_test_keeps_its_level_and_finds_an_effect():
     assert (null <= 0.1).mean() <= 0.15
     assert null.mean() == pytest.approx(0.57, abs=0.1)
     assert p_value(0, n_valid=5, shift=3) == 1 / 20
+
+
+@pytest.mark.parametrize(("labels", "testable"), [([0, 1], True), ([0, 0, 1], False)])
+def test_speakers_who_all_have_both_labels(labels, testable):
+    X, _, speakers = cohort((20,), takes=len(labels), d=5)
+    whole = Fold(X, np.tile(labels, 20), (0, 1), speakers)
+    assert len(whole.one_row_per_speaker().y) == 20
+    assert associations(whole, 1)["p_value"].notna().all() == testable
+    assert bool(permutation_test(Fisher(), 2, Svm(), whole, speakers // 7, 5)) == testable

@@ -30,8 +30,10 @@ def permutation_test(
     n_permutations: int,
     seed: int = 0,
     progress: Progress = no_progress,
-) -> PermutationTest:
+) -> PermutationTest | None:
     """Each speaker is one row, their mean. Every shuffle repeats the selection in every fold.
+
+    There is no test if, with each speaker under one label, some training fold lacks a class.
 
     Labels are shuffled within folds. That keeps the folds as balanced as they are for the true labels, without which
     shuffled scores would fall below chance and flatter the true one.
@@ -40,6 +42,8 @@ def permutation_test(
     folds = fold_of_row[np.unique(cohort.speakers(), return_index=True)[1]]
     held_out = folds == np.unique(folds)[:, None]
     training = [replace(speakers.rows(~rows), groups=None).deconfounded() for rows in held_out]
+    if any(len(np.unique(fold.y)) < max(2, len(fold.classes)) for fold in training):
+        return None
 
     def score(y: np.ndarray) -> float:
         rankings = selector.rank_folds(

@@ -91,6 +91,8 @@ class Fold:
         speaker = self.speakers()
         counts = np.zeros((speaker.max() + 1, len(self.classes)))
         np.add.at(counts, (speaker, self.y), 1)
+        # Ties go to each class in turn, or a study of everyone before and after would be left with one.
+        counts[np.arange(len(counts)), np.arange(len(counts)) % len(self.classes)] += 0.5
         return self.rows(self.y == counts.argmax(axis=1)[speaker]).speaker_means()
 
     def targets(self) -> np.ndarray:

@@ -54,6 +54,8 @@ class Study:
             if self.config.evaluation.site in manifest.covariates:
                 with problems.collect():
                     check_sites(manifest.included, manifest.covariates[self.config.evaluation.site], place)
+            if self.main and not manifest.included.index.isin(self.main.manifest.included.index).all():
+                problems.append("`only` takes in rows that corpus.only leaves out. Widen that, or narrow this.")
             if not self.set_names:
                 problems.append(f"{place}: allows none of the default feature sets. Name some under `features`.")
             if TABLE in self.set_names and not self.config.corpus.table:

@@ -30,5 +30,6 @@ def run(study: Study) -> None:
         config.seed,
         ProgressLog("Permutation test", count),
     )
-    about = {"ranker": method if own else "fisher", "observed": test.observed, "p_value": test.p_value}
-    write_parquet(study.path(paths.PERMUTATIONS), pd.DataFrame({"shuffled": test.shuffled}), **about)
+    about = {"ranker": method if own else "fisher", "observed": test.observed, "p_value": test.p_value} if test else {}
+    shuffled = pd.DataFrame({"shuffled": test.shuffled if test else []})
+    write_parquet(study.path(paths.PERMUTATIONS), shuffled, **about)

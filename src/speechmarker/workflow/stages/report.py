@@ -32,7 +32,7 @@ def _findings(study: Study, data: AnalysisData) -> Findings:
     permutations = None
     if study.config.evaluation.permutations:
         shuffles, about = read_parquet(study.path(paths.PERMUTATIONS))
-        permutations = Permutations(**about, shuffled=shuffles["shuffled"].to_numpy())
+        permutations = Permutations(**about, shuffled=shuffles["shuffled"].to_numpy()) if about else None
     names = pd.MultiIndex.from_frame(data.features[["feature_set", "feature"]])
     return Findings(
         config=study.config,
