@@ -79,17 +79,19 @@ def speed(data, asr):
         settings = {"language": "en", "num_beams": 1}
         return pipeline(decode(path).samples, return_timestamps=times, generate_kwargs=settings)["text"]
 
+    # Ours goes last, since it tunes the process's allocator.
     rivals = {
-        "speechmarker": lambda path: recognised(ear, path),
         "transformers, word times": lambda path: theirs(path, "word"),
         "transformers, segment times": lambda path: theirs(path, True),
+        "speechmarker": lambda path: recognised(ear, path),
     }
-    seconds, texts = dict.fromkeys(rivals, 0.0), {name: [] for name in rivals}
-    ear.recogniser.load()
-    for path, (name, rival) in itertools.product(paths, rivals.items()):
+    seconds, texts = {}, {}
+    for name, rival in rivals.items():
+        if name == "speechmarker":
+            ear.recogniser.load()
         started = time.process_time()
-        texts[name].append(rival(path))
-        seconds[name] += time.process_time() - started
+        texts[name] = [rival(path) for path in paths]
+        seconds[name] = time.process_time() - started
     print_header("Transcriber", "CPU s", "Against ours", "Word error rate")
     for name, taken in seconds.items():
         print_row(

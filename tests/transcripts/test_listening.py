@@ -2,7 +2,6 @@
 
 import itertools
 from dataclasses import replace
-from types import SimpleNamespace
 
 import listening as benchmark
 import numpy as np
@@ -115,7 +114,9 @@ def test_a_loop_is_tried_again_in_halves_and_true_repetitions_stay():
         return [*(Word("the", start=n / 4, end=(n + 1) / 4) for n in range(12)), *looping]
 
     speech = np.array([[0, 5], [6, 11], [12, 17.0]])
-    chunks = list(Recogniser.chunks(SimpleNamespace(_words=words), silence(18), speech))
+    recogniser = Recogniser("unused", "en")
+    recogniser._words = lambda batch: list(map(words, batch))
+    chunks = list(recogniser.chunks(silence(18), speech))
     assert [[word.text for word in found] for _, found in chunks] == [["the"] * 12] * len(chunks)
     assert sum(heard.seconds for heard, _ in chunks) == pytest.approx(16.25)
 

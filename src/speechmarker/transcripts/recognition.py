@@ -1,5 +1,7 @@
 """Speech to words, by Whisper through faster-whisper."""
 
+import ctypes
+import platform
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +15,7 @@ from typing import Any
 import huggingface_hub
 import numpy as np
 
+from speechmarker.audio.decode import SAMPLE_RATE
 from speechmarker.audio.excerpts import Excerpts
 from speechmarker.errors import require
 from speechmarker.fingerprint import digest
@@ -21,7 +24,8 @@ from speechmarker.spans import Span, merged
 from speechmarker.transcripts.model import Word
 from speechmarker.transcripts.prose import Interval, timed_words
 
-_CHUNK_SECONDS = 28
+_WINDOW_SECONDS, _CHUNK_SECONDS = 30, 29.5
+_CHUNKS_A_BATCH = 6
 _MARGIN_SECONDS = 0.25
 # Whisper copies the style of what came before, so these keep it from tidying away fillers and repetitions.
 _PROMPTS = {
@@ -56,6 +60,8 @@ class Recogniser:
         from faster_whisper import BatchedInferencePipeline, WhisperModel
 
         kind, _, index = torch_device(self.device).partition(":")
+        if kind == "cpu":
+            _reuse_freed_memory()
         precision = "int8" if kind == "cpu" else "float16"
         return BatchedInferencePipeline(WhisperModel(str(folder), kind, int(index or 0), precision, self.threads))
 
@@ -64,43 +70,62 @@ class Recogniser:
 
         Whisper never hears a silence longer than half a second, which is where it would make things up.
         """
-        waiting = _packed(speech, _CHUNK_SECONDS)[::-1]
-        while waiting:
-            spans = waiting.pop()
-            heard = Excerpts(samples, merged((start - _MARGIN_SECONDS, end + _MARGIN_SECONDS) for start, end in spans))
-            words = self._words(heard)
+        runs = _packed(speech, _CHUNK_SECONDS)
+        for first in range(0, len(runs), _CHUNKS_A_BATCH):
+            yield from self._without_loops(samples, runs[first : first + _CHUNKS_A_BATCH])
+
+    def _without_loops(self, samples: np.ndarray, runs: list[list[Span]]) -> Iterator[tuple[Excerpts, list[Word]]]:
+        margins = np.array([-_MARGIN_SECONDS, _MARGIN_SECONDS])
+        batch = [Excerpts(samples, merged(map(tuple, spans + margins))) for spans in runs]
+        for spans, heard, words in zip(runs, batch, self._words(batch), strict=True):
             most = int(_FASTEST_RATE * heard.seconds)
             if sum(word.units for word in words) <= most and not _runs_on(words):
                 yield heard, words
             elif heard.seconds > 4:
                 # A loop also costs the words after it, so the halves are tried afresh.
-                waiting += _packed(np.array(spans), 0.6 * heard.seconds)[::-1]
+                yield from self._without_loops(samples, _packed(np.array(spans), 0.6 * heard.seconds))
             else:
                 yield heard, without_loop(words)[:most]
 
-    def _words(self, heard: Excerpts) -> list[Word]:
+    def _words(self, batch: list[Excerpts]) -> list[list[Word]]:
         # Models before large-v3 have no token for Cantonese.
         known = self._pipeline.model.hf_tokenizer.token_to_id(f"<|{self.language}|>") is not None
+        starts = _WINDOW_SECONDS * np.arange(len(batch))
         self._pipeline.last_speech_timestamp = 0.0
         segments, _ = self._pipeline.transcribe(
-            heard.samples,
+            np.concatenate(
+                [np.pad(each.samples, (0, _WINDOW_SECONDS * SAMPLE_RATE - len(each.samples))) for each in batch]
+            ),
             language=self.language if known else "zh",
             beam_size=1,
             initial_prompt=_PROMPTS[self.language],
             word_timestamps=True,
-            clip_timestamps=[{"start": 0, "end": heard.seconds}],
-            max_new_tokens=min(400, 20 + int(20 * heard.seconds)),
+            clip_timestamps=[{"start": at, "end": at + each.seconds} for at, each in zip(starts, batch, strict=True)],
+            max_new_tokens=min(400, 20 + int(20 * max(each.seconds for each in batch))),
+            batch_size=len(batch),
         )
-        intervals: list[Interval] = []
+        found: list[list[Interval]] = [[] for _ in batch]
         for segment in segments:
-            if segment.no_speech_prob < 0.6 or segment.avg_logprob > -1:
-                for word in segment.words:
-                    # The tokenizer splits "forty-two", "3.5" and, in Chinese, any Latin word.
-                    if intervals and (intervals[-1].text[-1:] + word.word[:1]).isascii() and word.word[:1] != " ":
-                        intervals[-1] = intervals[-1]._replace(text=intervals[-1].text + word.word, end=word.end)
-                    else:
-                        intervals.append(Interval(None, word.word, word.start, word.end))
-        return [word for _, word in timed_words(intervals)]
+            index = round(segment.seek / self._pipeline.model.frames_per_second / _WINDOW_SECONDS)
+            for word in segment.words if segment.no_speech_prob < 0.6 or segment.avg_logprob > -1 else ():
+                _append(found[index], Interval(None, word.word, word.start - starts[index], word.end - starts[index]))
+        return [[word for _, word in timed_words(intervals)] for intervals in found]
+
+
+def _reuse_freed_memory() -> None:
+    """glibc unmaps the encoder's buffers after each layer, and faulting them in again is a third of its time."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, most_mappings, most_arenas = -1, -4, -8
+        for option, value in ((trim_threshold, 2**30), (most_mappings, 0), (most_arenas, 1)):
+            ctypes.CDLL(None).mallopt(option, value)
+
+
+def _append(words: list[Interval], piece: Interval) -> None:
+    # The tokenizer splits "forty-two", "3.5" and, in Chinese, any Latin word.
+    if words and (words[-1].text[-1:] + piece.text[:1]).isascii() and piece.text[:1] != " ":
+        words[-1] = words[-1]._replace(text=words[-1].text + piece.text, end=piece.end)
+    else:
+        words.append(piece)
 
 
 def _packed(speech: np.ndarray, most_seconds: float) -> list[list[Span]]:
@@ -113,7 +138,7 @@ def _packed(speech: np.ndarray, most_seconds: float) -> list[list[Span]]:
     ends, runs, first = np.cumsum(np.diff(spans)[:, 0] + kept) - kept, [], 0
     while first < len(spans):
         began = ends[first] - np.diff(spans[first])[0]
-        late, last = np.searchsorted(ends, [began + 0.7 * room, began + room], "right").clip(first + 1)
+        late, last = np.searchsorted(ends, [began + 0.8 * room, began + room], "right").clip(first + 1)
         late = min(late, last - 1)
         last = late + 1 + pauses[late:last].argmax()
         runs.append([(start, end) for start, end in spans[first:last]])
