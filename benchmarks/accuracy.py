@@ -56,11 +56,14 @@ def mrmr_selection(X, y, groups):
 PEERS = {"extra_trees_rfe": extra_trees_rfe, "lassonet": lassonet, "mrmr-selection": mrmr_selection}
 
 
-def ranker(name, suite):
+def ranker(name, suite, fold):
     """A function from (X, y, groups) to column numbers, best first."""
     if name in PEERS:
         return PEERS[name]
     selector = METHODS[name].load()()
+    if suite == "clinical" and "random_state" in selector.get_params():
+        # With one seed for every fold, a random choice would look stable.
+        selector.set_params(random_state=fold)
     if METHODS[name].module_name == "neural.chung":
         selector.set_params(steps=10_000)
     if suite == "eight" and name == "dfr":
@@ -79,12 +82,12 @@ def fold_results(arguments, method, name):
         if eight
         else load_clinical(arguments.data / "clinical-tables", name)
     )
-    rank, results = ranker(method, arguments.suite), []
+    results = []
     for seed in arguments.seeds:
         for fold, (training, testing) in enumerate(standardised_folds(*data, seed)):
             kept = arguments.cache / f"{name}-{method}-{seed}-{fold}.json"
             if not kept.exists():
-                started = time.process_time()
+                rank, started = ranker(method, arguments.suite, fold), time.process_time()
                 order = rank(*training)
                 seconds = time.process_time() - started
                 scores = score_order(order, training, testing, SIZES if eight else CLINICAL_SIZES)

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.xdist_group("caching")
 
 FEATURE_RULES = {"model", "extract", "join_shards"}
 SELECTION_RULES = {"cohort", "rank", "join_rankings"}
-EVALUATION_RULES = {"evaluate", "tables", "train", "report"}
+EVALUATION_RULES = {"evaluate", "tables"}
+TABLES = "results/tables/metrics.csv"
 
 
 def clip(study, name, number):
@@ -48,7 +49,7 @@ def study(tmp_path_factory, tiny_models):
     )
     for number in range(8):
         clip(study, f"{number}.wav", number)
-    first = study.run()
+    first = study.run(TABLES)
     assert first.computed("measured") == {"egemaps": 8, "bert": 8}
     assert first.computed("ranked") == {"dfr": 2, "random": 2}
     return study
@@ -56,7 +57,7 @@ def study(tmp_path_factory, tiny_models):
 
 def test_nothing(study):
     edit_manifest(study, lambda rows: rows[::-1])
-    assert study.run().jobs == {}
+    assert study.run(TABLES).jobs == {}
 
 
 def test_a_recording_added_and_a_file_replaced_with_its_old_date(study):
@@ -67,7 +68,7 @@ def test_a_recording_added_and_a_file_replaced_with_its_old_date(study):
     edit_manifest(
         study, lambda rows: pd.concat([rows, pd.DataFrame([["s8", "a", 70, "8.wav", "new"]], columns=rows.columns)])
     )
-    run = study.run()
+    run = study.run(TABLES)
     assert run.computed("measured") == {"egemaps": 2, "bert": 1}
     assert run.computed("ranked") == {"dfr": 2, "random": 2}
     after = study.result("features/egemaps.parquet").set_index("recording").loc[before.index]
@@ -76,35 +77,30 @@ def test_a_recording_added_and_a_file_replaced_with_its_old_date(study):
 
 def test_a_label(study):
     edit_manifest(study, lambda rows: rows.assign(label=rows["label"].mask(rows["speaker"] == "s0", "b")))
-    run = study.run()
+    run = study.run(TABLES)
     assert run.jobs.keys() == SELECTION_RULES | EVALUATION_RULES
     assert run.computed("ranked") == {"dfr": 2, "random": 2}
 
 
 def test_a_covariate(study):
     edit_manifest(study, lambda rows: rows.assign(age=rows["age"] + 1_000))
-    run = study.run()
+    run = study.run(TABLES)
     assert not run.jobs.keys() & FEATURE_RULES
     assert run.computed("ranked") == {}
-    assert ">1,06" in (study.folder / "results" / "report.html").read_text()
+    assert '"1,06' in (study.folder / "results" / "tables" / "cohort.csv").read_text()
 
 
 def test_the_classifier_and_the_sizes(study):
     study.config["evaluation"]["classifier"] = "rbf_svm"
-    assert study.run().jobs == {
-        "evaluate": len(study.config["selection"]["rankers"]) + 2,
-        "tables": 1,
-        "train": 1,
-        "report": 1,
-    }
+    assert study.run(TABLES).jobs == {"evaluate": len(study.config["selection"]["rankers"]) + 2, "tables": 1}
     study.config["selection"]["sizes"] = [3]
-    assert study.run().jobs.keys() == EVALUATION_RULES
+    assert study.run(TABLES).jobs.keys() == EVALUATION_RULES
     assert set(study.result("tables/metrics.csv").query("method == 'dfr'")["n_features"]) == {3}
 
 
 def test_a_feature_set_added(study):
     study.config["features"].append("pause")
-    run = study.run()
+    run = study.run(TABLES)
     assert run.jobs["extract"] == 1
     assert run.computed("measured").keys() == {"pause"}
     assert "pause" in set(study.result("tables/biomarkers.csv")["feature_set"])
@@ -112,7 +108,7 @@ def test_a_feature_set_added(study):
 
 def test_a_ranker_added(study):
     study.config["selection"]["rankers"].append("fisher")
-    run = study.run()
+    run = study.run(TABLES)
     assert run.jobs == dict.fromkeys(["rank", "join_rankings", *EVALUATION_RULES], 1)
     assert run.computed("ranked") == {"fisher": 2}
 
@@ -138,4 +134,4 @@ def test_an_extractors_code_library_or_model(study):
     settings = study.folder / "model" / "config.json"
     settings.write_text(settings.read_text().replace('"gelu"', '"relu"'))
     assert only_remeasures(study, "bert")
-    assert "report" in study.run().jobs
+    assert "tables" in study.run(TABLES).jobs

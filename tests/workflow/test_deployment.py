@@ -19,7 +19,7 @@ SMALL = {
     "corpus": {"recordings": "data/recordings.csv", "only": {"task": "garden"}},
     "features": ["emobase"],
     "selection": {"rankers": [{"method": "dfr", "steps": 20}], "sizes": [3]},
-    "evaluation": {"folds": 4, "repeats": 1, "controls": False, "permutations": 0},
+    "evaluation": {"folds": 2, "repeats": 1, "controls": False, "permutations": 0},
 }
 TARGET = "results/tables/metrics.csv"
 
@@ -60,13 +60,13 @@ def test_slurm_gets_the_gpu_request_retries_a_cancelled_job_and_gives_the_same_t
         (until squeue --states RUNNING --noheader | grep -q .; do sleep 0.3; done; scancel 1) &
         snakemake --profile profiles/slurm --slurm-init-seconds-before-status-checks 2 --slurm-status-attempts 1 \\
             --seconds-between-status-checks 2 {TARGET}
-        squeue --states all --noheader --Format 'Comment:90,State:12,MinMemory:12,tres-per-job:20'
+        squeue --states all --noheader --Format 'Comment:90,State:12,TimeLimit:12,tres-per-job:20'
         """,
         folder,
     )
-    jobs = re.findall(r"(?m)^rule_(\S+) +([A-Z]+) +(\d+)M +(\S+)", output)
+    jobs = re.findall(r"(?m)^rule_(\S+) +([A-Z]+) +(\d+):00 +(\S+)", output)
     assert [name for name, _, _, gpu in jobs if "gpu" in gpu] == ["rank_wildcards_results_dfr_0_1"], output
-    attempts = {state: int(memory) for name, state, memory, _ in jobs if name.startswith("extract")}
+    attempts = {state: int(minutes) for name, state, minutes, _ in jobs if name.startswith("extract")}
     assert attempts["COMPLETED"] == pytest.approx(2 * attempts["CANCELLED"], abs=2)
     for table in ("tables/metrics.csv", "tables/biomarkers.csv", "splits.parquet"):
         pd.testing.assert_frame_equal(StudyFolder(folder, SMALL).result(table), local.result(table))

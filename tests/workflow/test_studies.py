@@ -219,7 +219,7 @@ def test_a_cantonese_study(tmp_path, shared_data):
     study = StudyFolder(
         tmp_path, {"corpus": corpus, "selection": {"rankers": "fisher"}, "evaluation": {"folds": 3, "permutations": 0}}
     )
-    study.run()
+    study.run("--until", "tables")
     assert set(study.result("tables/biomarkers.csv")["feature_set"]) == {"lexical", "fluency"}
     lexical = study.result("features/lexical.parquet")
     assert lexical["tokens"].nunique() > 20

@@ -103,7 +103,7 @@ def _speaker(transcript: Transcript, participant: str | None) -> str | None:
     speakers = transcript.speakers
     if not speakers:
         return None
-    usual = PARTICIPANT if PARTICIPANT in speakers or transcript.stamp else transcript.usual_participant
+    usual = PARTICIPANT if transcript.stamp else transcript.usual_participant
     # A study's `participant` may be a name from the user's own transcripts, which ours do not use.
     if participant is None or (transcript.stamp and participant not in speakers):
         if usual or (len(speakers) == 1 and speakers[0].casefold() not in _INTERVIEWERS):

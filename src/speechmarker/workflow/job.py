@@ -1,6 +1,7 @@
 """Runs one stage for a rule: `python -m speechmarker.workflow.job STAGE THREADS LOG ROOT [WILDCARD ...]`."""
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -20,7 +21,13 @@ def main(stage: str, threads: str, log_file: str, root: str, *wildcards: str) ->
     log.addHandler(logging.FileHandler(log_file, "w", encoding="utf-8"))
     study = Study(Config.model_validate_json(os.environ[CONFIG_VARIABLE]), int(threads)).analyses[root]
     try:
-        import_module(f"speechmarker.workflow.stages.{stage}").run(study, *wildcards)
+        # Collecting garbage among the libraries' own objects, on import and at exit, is a fifth of a short job.
+        gc.disable()
+        module = import_module(f"speechmarker.workflow.stages.{stage}")
+        gc.freeze()
+        gc.enable()
+        module.run(study, *wildcards)
+        gc.freeze()
     except InputError as error:
         log.error("\n%s\n", error)
     except Exception as error:
