@@ -108,18 +108,19 @@ def _smoothed(evidence: np.ndarray, switch_costs: np.ndarray) -> np.ndarray:
 
 
 def _embeddings(samples: np.ndarray, pieces: np.ndarray) -> np.ndarray:
-    import librosa
     import torch
+    from librosa import filters  # the rest of librosa is slow to import
 
-    encoder, found = load_encoder(), []
+    encoder, window, found = load_encoder(), torch.hann_window(400), []
+    bands = torch.from_numpy(filters.mel(sr=SAMPLE_RATE, n_fft=400, n_mels=40))
     for first in range(0, len(pieces), 128):
         parts = [samples[int(start * SAMPLE_RATE) : int(end * SAMPLE_RATE)] for start, end in pieces[first:][:128]]
         batch = np.zeros((len(parts), int(_PIECE_SECONDS * SAMPLE_RATE) + 1), dtype=np.float32)
         for row, part in zip(batch, parts, strict=True):
             row[: len(part)] = part * 10 ** (-26 / 20) / (part.std() + 1e-9)
-        mel = librosa.feature.melspectrogram(y=batch, sr=SAMPLE_RATE, n_fft=400, hop_length=160, n_mels=40)
+        spectra = torch.stft(torch.from_numpy(batch), 400, 160, window=window, pad_mode="constant", return_complex=True)
         with torch.inference_mode():
-            states = encoder["lstm"](torch.from_numpy(mel).mT)[0]
+            states = encoder["lstm"]((bands @ spectra.abs() ** 2).mT)[0]
             last = states[range(len(parts)), [len(part) // 160 for part in parts]]
             found.append(torch.nn.functional.normalize(encoder["linear"](last).relu()).numpy())
     return np.concatenate(found)

@@ -45,7 +45,8 @@ class Smile(Extractor):
         return self.measure_samples(recording.audio().samples)
 
     def measure_samples(self, samples: np.ndarray) -> np.ndarray:
-        values = self._smile(samples.clip(-1, _LOUDEST), SAMPLE_RATE).ravel().astype(float)
+        """The samples are clipped in place: a copy of an hour of them would take `compare` past 3 GB."""
+        values = self._smile(samples.clip(-1, _LOUDEST, out=samples), SAMPLE_RATE).ravel().astype(float)
         if np.isnan(values).all():
             raise Unmeasurable("the audio is too short for openSMILE")
         for witness, unmeasured in self._absences:

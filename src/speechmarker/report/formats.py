@@ -11,3 +11,7 @@ def number(value: float) -> str:
 
 def q_value(value: float) -> str:
     return "–" if pd.isna(value) else "< 0.001" if value < 0.001 else f"{value:.2g}"
+
+
+def two_places(value: float) -> str:
+    return "–" if pd.isna(value) else f"{value:z.2f}".replace("-", "−")

@@ -25,6 +25,7 @@ def templates(package: str) -> jinja2.Environment:
     environment.filters |= {
         "percent": lambda share: f"{share:.0%}",
         "number": formats.number,
+        "two_places": formats.two_places,
         "count": lambda count: f"{count:,}",
         "q_value": formats.q_value,
         "method_title": method_title,
@@ -36,9 +37,7 @@ def templates(package: str) -> jinja2.Environment:
 
 def render_page(findings: Findings, images: Mapping[str, Mapping[str, bytes]]) -> str:
     environment = templates("speechmarker.report")
-    environment.filters["score"] = (
-        environment.filters["percent"] if findings.classes else lambda r: formats.number(round(r, 2))
-    )
+    environment.filters["score"] = environment.filters["percent"] if findings.classes else formats.two_places
     environment.filters["named"] = _renaming(findings) if findings.config.report.identifiers == "replace" else str
     paragraph, references = methods_paragraph(findings)
     return environment.get_template("page.html.jinja").render(
