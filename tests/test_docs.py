@@ -29,6 +29,7 @@ def test_the_python_in_the_manual_runs(monkeypatch):
     names = {}
     for block in examples("python"):
         exec(block, names)
+    assert names["selector"].get_support().sum() == 5
     assert names["pitch"].between(50, 500).all()
 
 

@@ -60,7 +60,7 @@ def test_slurm_gets_the_gpu_request_retries_a_cancelled_job_and_gives_the_same_t
         (until squeue --states RUNNING --noheader | grep -q .; do sleep 0.3; done; scancel 1) &
         snakemake --profile profiles/slurm --slurm-init-seconds-before-status-checks 2 --slurm-status-attempts 1 \\
             --seconds-between-status-checks 2 {TARGET}
-        squeue --states all --noheader --Format 'Comment:90,State:12,TimeLimit:12,tres-per-job:20'
+        echo; squeue --states all --noheader --Format 'Comment:90,State:12,TimeLimit:12,tres-per-job:20'
         """,
         folder,
     )
