@@ -66,7 +66,7 @@ def test_slurm_gets_the_gpu_request_retries_a_cancelled_job_and_gives_the_same_t
     )
     jobs = re.findall(r"(?m)^rule_(\S+) +([A-Z]+) +(\d+):00 +(\S+)", output)
     assert [name for name, _, _, gpu in jobs if "gpu" in gpu] == ["rank_wildcards_results_dfr_0_1"], output
-    attempts = {state: int(minutes) for name, state, minutes, _ in jobs if name.startswith("extract")}
+    attempts = {state: int(minutes) for name, state, minutes, _ in jobs if name.startswith("listen")}
     assert attempts["COMPLETED"] == pytest.approx(2 * attempts["CANCELLED"], abs=2)
     for table in ("tables/metrics.csv", "tables/biomarkers.csv", "splits.parquet"):
         pd.testing.assert_frame_equal(StudyFolder(folder, SMALL).result(table), local.result(table))
