@@ -175,9 +175,10 @@ class Listener:
             part = Excerpts(audio.samples, limits + np.array([-_TURN_MARGIN, _TURN_MARGIN]) * bool(own.floor))
             if not words or not part.seconds:
                 continue
-            rough = attempt(lambda _: self.aligner.align(part.samples, words), recording)  # noqa: B023
-            if isinstance(rough, Unmeasurable):
-                heard.notes.append((str(rough), "those words have no times"))
+            try:
+                rough = self.aligner.align(part.samples, words)
+            except Unmeasurable as reason:
+                heard.notes.append((str(reason), "those words have no times"))
                 continue
             edges, unknown = refine_edges(part.restored(rough), _within(speech, limits), _ALIGNER_SLACK)
             times = iter((edges.clip(limits.min(), limits.max()) + offset).tolist())

@@ -35,12 +35,13 @@ class AnalysisData:
         self.confounders = self.covariates(self.about["confounders"])
         self.cohort, self.testing = (
             replace(fold, feature_sets=pd.factorize(self.features["feature_set"])[0])
-            for fold in self.folds_of(np.hstack(blocks), self.confounders.to_numpy() if self.confounders.size else None)
+            for fold in self.folds_of(np.hstack(blocks), deconfound=True)
         )
 
-    def folds_of(self, X: np.ndarray, confounders: np.ndarray | None = None) -> tuple[Fold, Fold]:
+    def folds_of(self, X: np.ndarray, *, deconfound: bool = False) -> tuple[Fold, Fold]:
         """The training and the test rows of a table that has a row for each recording that is used."""
         speakers = pd.factorize(self.used["speaker"], sort=True)[0]
+        confounders = self.confounders.to_numpy() if deconfound and self.confounders.size else None
         whole = Fold(X, self.targets(self.used), self.classes, speakers, confounders=confounders)
         is_test = (self.used["split"] == "test").to_numpy()
         return whole.rows(~is_test), whole.rows(is_test)

@@ -32,7 +32,7 @@ def _results(study: Study, data: AnalysisData) -> Iterator[Result]:
     for name, table in tables.items():
         if table.size:
             # Once confounders are removed from the features, what matters is what a control adds beyond them.
-            cohort, testing = data.folds_of(table.to_numpy(), None if name == "covariates" else _confounders(data))
+            cohort, testing = data.folds_of(table.to_numpy(), deconfound=name != "covariates")
             rankings = Fisher().rank_folds(
                 [data.training_fold(repeat, fold, cohort) for repeat, fold in data.held_out.index]
             )
@@ -48,10 +48,6 @@ def _results(study: Study, data: AnalysisData) -> Iterator[Result]:
         yield from results_of(
             study, data, "speech_and_covariates", subsets, data.folds_of(np.hstack([speech, covariates]))
         )
-
-
-def _confounders(data: AnalysisData) -> np.ndarray | None:
-    return data.confounders.to_numpy() if data.confounders.size else None
 
 
 def _informative(table: pd.DataFrame, data: AnalysisData) -> pd.DataFrame:
