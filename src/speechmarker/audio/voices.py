@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+import speechmarker.compiling  # noqa: F401  # before librosa
 from speechmarker.audio.activity import frame_levels
 from speechmarker.audio.decode import SAMPLE_RATE
 from speechmarker.errors import InputError

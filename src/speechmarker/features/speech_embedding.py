@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from speechmarker.audio.decode import SAMPLE_RATE
+from speechmarker.batches import in_batches
 from speechmarker.errors import Unmeasurable
 from speechmarker.features.embedding import Embedding
 from speechmarker.features.extractor import attempt
@@ -62,16 +63,15 @@ class SpeechEmbedding(Embedding):
         owned = [(owner, window) for owner, each in enumerate(group) if isinstance(each, list) for window in each]
         owned.sort(key=lambda pair: -len(pair[1]))
         totals, n_frames = np.zeros((len(group), self.config.hidden_size)), np.zeros(len(group))
-        while owned:
-            size = self._batch_size([len(window) for _, window in owned[:256]])
-            (owners, windows), owned = zip(*owned[:size], strict=True), owned[size:]
-            for owner, states in zip(owners, self._frames(windows), strict=True):
-                totals[owner] += states.sum(0, dtype=torch.float32).cpu().numpy()
-                n_frames[owner] += len(states)
+        sums = in_batches([window for _, window in owned], self._batch_size, self._sums)
+        for (owner, _), (total, count) in zip(owned, sums, strict=True):
+            totals[owner] += total
+            n_frames[owner] += count
         for each, total, count in zip(group, totals, n_frames, strict=True):
             yield total / count if isinstance(each, list) else each
 
-    def _batch_size(self, longest_first: list[int]) -> int:
+    def _batch_size(self, windows: Sequence[np.ndarray]) -> int:
+        longest_first = [len(window) for window in windows[:256]]
         most = _SECONDS_A_BATCH[self.model.device.type] * SAMPLE_RATE // (self._fixed_length or longest_first[0])
         if self._fixed_length:
             return max(1, most)
@@ -80,8 +80,8 @@ class SpeechEmbedding(Embedding):
         shortest = 0.9 * longest_first[0] if maskable else longest_first[0]
         return max(1, min(most, sum(length >= shortest for length in longest_first)))
 
-    def _frames(self, windows: Sequence[np.ndarray]) -> list[torch.Tensor]:
-        """Each window's states, without those of padding."""
+    def _sums(self, windows: Sequence[np.ndarray]) -> list[tuple[np.ndarray, int]]:
+        """The sum and the number of each window's states, without those of padding."""
         lengths, device = [len(window) for window in windows], self.model.device.type
         padding = {"padding": True, "return_attention_mask": len(set(lengths)) > 1}
         inputs = self.processor(
@@ -93,4 +93,5 @@ class SpeechEmbedding(Embedding):
             counts = [-(-length * states.shape[1] // self._fixed_length) for length in lengths]
         else:
             counts = self.model._get_feat_extract_output_lengths(torch.tensor(lengths)).tolist()
-        return [each[:count] for each, count in zip(states, counts, strict=True)]
+        sums = [each[:count].sum(0, dtype=torch.float32) for each, count in zip(states, counts, strict=True)]
+        return list(zip(torch.stack(sums).cpu().numpy(), counts, strict=True))

@@ -6,13 +6,14 @@ from typing import Literal
 
 import numpy as np
 
+from speechmarker.batches import in_batches
 from speechmarker.errors import Unmeasurable
 from speechmarker.features.embedding import Embedding
 from speechmarker.features.extractor import attempt
 from speechmarker.features.recording import Recording
 
 _TEXTS_AT_ONCE = 256
-_TOKENS_A_BATCH = 2_048
+_TOKENS_A_BATCH = {"cpu": 2_048, "cuda": 16_384}
 
 
 @dataclass
@@ -47,11 +48,13 @@ class TextEmbedding(Embedding):
         tokens, owners = windows["input_ids"], np.array(windows["overflow_to_sample_mapping"])
         lengths = np.array([len(window) for window in tokens])
         totals = np.zeros((len(texts), self.config.hidden_size))
-        waiting = np.argsort(-lengths, kind="stable")
-        while len(waiting):
-            batch, waiting = np.split(waiting, [max(1, _TOKENS_A_BATCH // lengths[waiting[0]])])
-            inputs = self.processor.pad({"input_ids": [tokens[index] for index in batch]}, return_tensors="pt")
-            states = self.states(inputs)
-            states = states[:, :1] if self.pooling == "first" else states
-            np.add.at(totals, owners[batch], (states * inputs["attention_mask"][:, :, None]).sum(1).cpu().numpy())
+        order, budget = np.argsort(-lengths, kind="stable"), _TOKENS_A_BATCH[self.model.device.type]
+        sums = in_batches([tokens[index] for index in order], lambda left: max(1, budget // len(left[0])), self._sums)
+        np.add.at(totals, owners[order], list(sums))
         return totals / np.bincount(owners, lengths)[:, None]
+
+    def _sums(self, windows: Sequence[list[int]]) -> list[np.ndarray]:
+        inputs = self.processor.pad({"input_ids": list(windows)}, return_tensors="pt")
+        states = self.states(inputs)
+        states = states[:, :1] if self.pooling == "first" else states
+        return list((states * inputs["attention_mask"][:, :, None]).sum(1).cpu().numpy())

@@ -3,9 +3,9 @@
 from dataclasses import KW_ONLY
 
 import numpy as np
-from numba import njit
 from scipy.special import digamma
 
+from speechmarker.compiling import njit
 from speechmarker.parameters import Count, Seed
 from speechmarker.selection.base import selector
 from speechmarker.selection.filters import Filter

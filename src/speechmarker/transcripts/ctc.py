@@ -1,7 +1,8 @@
 """The best path of a text through a CTC model's scores."""
 
 import numpy as np
-from numba import njit
+
+from speechmarker.compiling import njit
 
 # The scores of all states are kept this many frames apart, and the path between is found again, to save memory.
 _STRIDE = 1_000

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import signal
 
 from speechmarker.audio.decode import SAMPLE_RATE
+from speechmarker.compiling import njit
 
 HOP = SAMPLE_RATE // 100
 # Magnitudes are held above this, 200 dB under full scale, so that digital silence has a finite logarithm.

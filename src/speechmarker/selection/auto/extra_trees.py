@@ -5,8 +5,8 @@ cheaper than scikit-learn's, and enough of them can be grown for the importances
 """
 
 import numpy as np
-from numba import njit
 
+from speechmarker.compiling import njit
 from speechmarker.selection.fold import Fold
 
 

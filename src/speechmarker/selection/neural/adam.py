@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
 
+from speechmarker.compiling import njit
 from speechmarker.selection.neural.backend import Backend
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8

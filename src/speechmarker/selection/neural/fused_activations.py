@@ -2,8 +2,9 @@
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
+
+from speechmarker.compiling import njit
 
 NORM_EPSILON = 1e-5
 _ZERO, _TWO = np.float32(0), np.float32(2)

@@ -6,8 +6,8 @@ when the feature is next needed, so the result is plain Adam's while most of the
 
 import numpy as np
 import torch
-from numba import njit
 
+from speechmarker.compiling import njit
 from speechmarker.selection.neural.adam import BETA_1, BETA_2, EPSILON, Adam, step_sizes, update
 from speechmarker.selection.neural.backend import Backend
 from speechmarker.selection.neural.network import Network

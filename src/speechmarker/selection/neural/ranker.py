@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
+from speechmarker.batches import in_batches
 from speechmarker.errors import InputError
 from speechmarker.parameters import ClassWeight, Count, Positive, Seed
 from speechmarker.selection.base import Progress, Selector, selector
@@ -72,21 +73,16 @@ class NeuralRanker(Selector):
         for index, fold in enumerate(folds):
             alike[fold.X.shape[1], fold.classes].append(index)
         rankings: dict[int, Ranking] = {}
-        for waiting in alike.values():
-            size = self._batch_size(folds[waiting[0]], backend)
-            while waiting:
-                batch = waiting[:size]
-                try:
-                    with backend.training():
-                        trainer = self.trainer([folds[index] for index in batch], backend)
-                        trainer.train(progress)
-                        rankings.update(zip(batch, trainer.rankings(), strict=True))
-                except torch.OutOfMemoryError:
-                    if len(batch) == 1:
-                        raise
-                    size = len(batch) // 2
-                else:
-                    del waiting[:size]
+
+        def train(batch: Sequence[Fold]) -> list[Ranking]:
+            with backend.training():
+                trainer = self.trainer(batch, backend)
+                trainer.train(progress)
+                return trainer.rankings()
+
+        for members in alike.values():
+            trained = in_batches([folds[i] for i in members], lambda left: self._batch_size(left[0], backend), train)
+            rankings.update(zip(members, trained, strict=True))
         if not all(np.isfinite(ranking.scores).all() for ranking in rankings.values()):
             raise InputError(f"{type(self).__name__}'s training diverged. Lower its learning_rate.")
         return [rankings[index] for index in range(len(folds))]
@@ -98,5 +94,6 @@ class NeuralRanker(Selector):
         rows, features = fold.X.shape
         width = features + sum(self.hidden)
         floats = rows * features + 8 * BATCH**2 * width + 16 * width * max(self.hidden, default=1) + self.steps
+        torch.cuda.empty_cache()
         free_bytes = torch.cuda.mem_get_info(backend.device)[0]
         return max(1, int(0.7 * free_bytes / (4 * floats)))

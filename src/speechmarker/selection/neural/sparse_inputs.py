@@ -5,9 +5,9 @@ plus the rows swapped in, minus the rows swapped out.
 """
 
 import numpy as np
-from numba import njit
 from torch import Tensor
 
+from speechmarker.compiling import njit
 from speechmarker.selection.neural.inputs import Rows
 
 # `_add_product` takes this many rows at a time, so each mask's features are padded to it with signs of zero.

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 
+from speechmarker.compiling import njit
 from speechmarker.selection.neural.backend import Backend
 
 
