@@ -76,7 +76,7 @@ class PlainDDR(PlainLoop):
         self.selector_step((predicted - losses).abs().mean() / torch.sigmoid(self.logits).mean())
 
     def scores(self):
-        return 1 - torch.sigmoid(self.logits).detach().numpy()
+        return 1 - torch.sigmoid(self.logits).detach().cpu().numpy()
 
 
 class PlainDFR(PlainLoop):
@@ -105,9 +105,9 @@ class PlainDFR(PlainLoop):
         losses = torch.cat([self.operator_step(each) for each in masks])
         masks = torch.cat(masks)
         self.selector_step((self.selector(masks)[:, 0] - losses).abs().mean())
-        self.best = masks[losses.argmin()].numpy()
+        self.best = masks[losses.argmin()].cpu().numpy()
 
     @torch.no_grad()
     def scores(self):
         first = self.selector[0]
-        return -self.selector[1:](first.weight.T + first.bias)[:, 0].numpy()
+        return -self.selector[1:](first.weight.T + first.bias)[:, 0].cpu().numpy()

@@ -6,7 +6,6 @@
 """
 
 import sys
-import time
 
 import numpy as np
 import torch
@@ -35,12 +34,10 @@ def plain_loop_for(selector, X, y):
     return PlainDFR(X, y, selector.hidden, selector.s, selector.p)
 
 
-def step_times(selector, X, y, backend, n_folds, rounds):
+def step_times(selector, X, y, rounds):
     """Seconds for a step of one fold: the plain loop's, and ours."""
     plain, n_plain = plain_loop_for(selector, X, y), max(1, rounds // 20)
-    folds = [Fold(X, y, (0, 1), seed=seed) for seed in range(n_folds)]
-
-    clock = time.process_time if backend.numba else time.perf_counter
+    folds, backend = [Fold(X, y, (0, 1))], Backend.named("cpu")
 
     def ours():
         with backend.training():
@@ -48,18 +45,15 @@ def step_times(selector, X, y, backend, n_folds, rounds):
             trainer.train(lambda _: None)
             trainer.rankings()
 
-    seconds = best_of_turns([lambda: [plain.round() for _ in range(n_plain)], ours], clock=clock)
-    return seconds[0] / (2 * n_plain), seconds[1] / (2 * rounds * n_folds)
+    seconds = best_of_turns([lambda: [plain.round() for _ in range(n_plain)], ours])
+    return seconds[0] / (2 * n_plain), seconds[1] / (2 * rounds)
 
 
 def networks():
     print_header("Network", "Plain loop, ms a step", "Ours", "Ratio")
-    cases = [(name, d, selector, "cpu", 1, 400 if d < 100 else 100) for name, (d, selector) in NETWORKS.items()]
-    if torch.cuda.is_available():
-        cases.append(("DDR 50-128-32-2, 250 folds on the GPU", 50, DDR(), "cuda", 250, 2_000))
-    for name, d, selector, device, n_folds, rounds in cases:
+    for name, (d, selector) in NETWORKS.items():
         X, y, _ = shifted(97, d)
-        plain, ours = step_times(selector, X, y, Backend.named(device), n_folds, rounds)
+        plain, ours = step_times(selector, X, y, 400 if d < 100 else 100)
         print_row(name, f"{1e3 * plain:.3g}", f"{1e3 * ours:.3g}", f"{plain / ours:.1f}×")
 
 

@@ -18,12 +18,15 @@ def _about() -> None:
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(help="Where the study goes.")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where the study goes.")],
+    preset: Annotated[str | None, typer.Option(help="In place of the demo: adress, ad2021, jccocc or thesis.")] = None,
+) -> None:
     """Make a study, ready to run on the demo corpus. Edit its config.yaml to use your own."""
     from speechmarker.new_study import make_study
 
-    make_study(folder)
-    print(f"Made {folder}. In it, run: snakemake --cores 8")
+    make_study(folder, preset)
+    print(f"Made {folder}. In it, {'look over config.yaml, then ' * bool(preset)}run: snakemake --cores 8")
 
 
 @app.command()
@@ -32,14 +35,21 @@ def check(
 ) -> None:
     """Check the config and every input of the study in this folder, and list all problems at once."""
     from speechmarker.workflow.loading import load_study
-    from speechmarker.workflow.stages.check import check_thoroughly, summary
 
     study, problems = load_study([config]), Problems()
-    findings = check_thoroughly(study, problems)
-    problems.raise_if_any()
-    for finding in findings:
-        print(f"{finding.recording}: {finding.problem}; {finding.action}")
-    print(summary(study, findings))
+    if study.config.has_corpus:
+        from speechmarker.workflow.stages.check import check_thoroughly, summary
+
+        findings = check_thoroughly(study, problems)
+        problems.raise_if_any()
+        for finding in findings:
+            print(f"{finding.recording}: {finding.problem}; {finding.action}")
+        print(summary(study, findings))
+    if "thesis" in study.config.model_fields_set:
+        from speechmarker.workflow.stages.thesis_data import time_estimate
+        from speechmarker.workflow.thesis_plan import wanted_experiments
+
+        print(time_estimate(study, wanted_experiments(study)))
 
 
 @app.command()

@@ -18,6 +18,7 @@ from pydantic import (
 from speechmarker.errors import suggestion
 from speechmarker.features.registry import FEATURE_SETS, LISTENING_MODELS
 from speechmarker.selection.registry import METHODS
+from speechmarker.thesis.corpora import CORPORA
 
 ROLES = (
     *("recording", "speaker", "audio", "transcript", "text", "split", "task"),
@@ -43,10 +44,12 @@ def _as_list(value: Any) -> Any:
 
 
 def _one_of(known: Any, kind: str) -> AfterValidator:
+    spellings = {name.lower(): name for name in known}
+
     def check(name: str) -> str:
-        if _folded(name) not in known:
+        if _folded(name) not in spellings:
             raise ValueError(f"there is no {kind} '{name}'. {suggestion(name, known)}")
-        return _folded(name)
+        return spellings[_folded(name)]
 
     return AfterValidator(check)
 
@@ -232,6 +235,10 @@ class Evaluation(Section):
     """Every class needs at least this many speakers."""
     repeats: Annotated[Count, Field(le=1_000)] = 2
     """How many times the folds are drawn. Each recording's scores are averaged over them."""
+    test_share: Annotated[float, Field(gt=0, le=0.5)] | None = None
+    """Set this share of the speakers aside as a test split, drawn at random within each class."""
+    test_draw: Count = 1
+    """Which draw of those speakers."""
     site: Text | None = None
     """A column of sites. Each is held out in turn, in place of `folds` and `repeats`."""
     remove_confounders: Names = []
@@ -258,6 +265,29 @@ class Report(Section):
     """A notice shown under the heading."""
     identifiers: Annotated[Literal["keep", "replace"], AnyCase] = "keep"
     """`replace` numbers speakers and recordings afresh in the page. The tables keep their names."""
+    beside: Text | None = None
+    """One of `analyses`, whose headline is shown beside the main one."""
+
+
+class Thesis(Section):
+    parts: Annotated[
+        list[Annotated[Literal["synthetic", "mnist", "benchmarks", "chung"], AnyCase]], BeforeValidator(_as_list)
+    ] = ["synthetic", "mnist", "benchmarks", "chung"]
+    """Which experiments on open data to run."""
+    data: Path | None = None
+    """A folder that holds the open data, at any depth. If it is given, nothing is downloaded."""
+    quick: bool | Annotated[float, Field(gt=0, le=1)] = False
+    """`true` runs a tenth of the steps, seeds and repeats, and a number runs that share. The tables are marked."""
+    corpus: Annotated[str, _one_of(CORPORA, "published corpus")] | None = None
+    """Which published corpus this study is, so that its tables are built: ADReSS, AD2021 or JCCOCC-MoCA."""
+    baselines: Annotated[list[SetName], BeforeValidator(_as_list)] = []
+    """More feature sets, each only ever scored alone on that corpus's test split."""
+    chung: Names = []
+    """6 to 30 of this study's features, for Chung's tables. By default all, in a study of a `table` alone."""
+
+    @property
+    def share(self) -> float:
+        return {True: 0.1, False: 1.0}[self.quick] if isinstance(self.quick, bool) else self.quick
 
 
 class Analysis(Section):
@@ -287,7 +317,7 @@ class Analysis(Section):
 
 
 class Config(Section):
-    corpus: Corpus
+    corpus: Corpus = Corpus.model_construct()
     features: Annotated[list[FeatureChoice], BeforeValidator(_as_list)] | None = None
     """Each a name, or `{name: pause, per: syllables}`. By default the interpretable sets that the input allows."""
     models: dict[Annotated[str, _one_of(_WITH_MODELS, "set with a model")], str] = {}
@@ -296,6 +326,7 @@ class Config(Section):
     selection: Selection = Selection()
     evaluation: Evaluation = Evaluation()
     report: Report = Report()
+    thesis: Thesis = Thesis()
     analyses: dict[Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_]{0,39}$")], Analysis] = {}
     """More analyses by name, as in `{severity: {target: mmse}}`. Each goes to `results/analyses/<name>`."""
     tagger: Annotated[Literal["stanza", "spacy"], AnyCase] = "stanza"
@@ -322,8 +353,23 @@ class Config(Section):
             raise ValueError(f"names {', '.join(sorted(repeated))} twice. Keep one.")
         return features
 
+    @property
+    def has_corpus(self) -> bool:
+        return "corpus" in self.model_fields_set
+
+    @model_validator(mode="after")
+    def _corpus_is_there_if_needed(self) -> Self:
+        open_data_only = "thesis" in self.model_fields_set and not (self.thesis.corpus or self.thesis.chung)
+        if not self.has_corpus and (not open_data_only or self.analyses):
+            raise ValueError("'corpus' is missing. Add it.")
+        return self
+
     @model_validator(mode="after")
     def _analyses_are_sound(self) -> Self:
+        if self.report.beside and self.report.beside not in self.analyses:
+            raise ValueError(
+                f"report.beside must name one of `analyses`. {suggestion(self.report.beside, self.analyses)}"
+            )
         for name in self.analyses:
             try:
                 self.analysis(name)
@@ -349,7 +395,7 @@ class Config(Section):
         selection = settings.get("selection", {}) | ({"headline_size": None} if "sizes" in changes.selection else {})
         settings["selection"] = selection | changes.selection
         settings["evaluation"] = settings.get("evaluation", {}) | changes.evaluation
-        settings["report"] = settings.get("report", {}) | {"title": f"{self.report.title}: {name}"}
+        settings["report"] = settings.get("report", {}) | {"title": f"{self.report.title}: {name}", "beside": None}
         return Config.model_validate(settings)
 
     @property

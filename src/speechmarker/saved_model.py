@@ -50,7 +50,8 @@ class Machine(Part):
 
     @classmethod
     def of(cls, classifier: Classifier) -> Self:
-        svm, removal = classifier.svm, classifier.deconfounder
+        svm, removal = classifier.machine, classifier.deconfounder
+        assert isinstance(svm, FittedSvm)
         shared = {name: value for name, value in vars(svm).items() if name != "standardiser"}
         confounding = (Scaling.of(removal.confounders), removal.slopes) if removal else None
         return cls(scaling=Scaling.of(svm.standardiser), confounding=confounding, **shared)

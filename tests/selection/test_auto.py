@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from sklearn.preprocessing import scale
-from synthetic import cohort, orange_skin, shifted, xor
+from synthetic import cohort, shifted
 
 from speechmarker.selection import AutoSelector
 from speechmarker.selection.auto.committee import committee_order, without_outliers
 from speechmarker.selection.auto.discriminant import discriminant_order
 from speechmarker.selection.fold import Fold
+from speechmarker.thesis.problems import orange_skin, xor
 
 
 @pytest.mark.parametrize("problem", [xor, orange_skin])

@@ -11,11 +11,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
-from synthetic import orange_skin, shifted, xor
+from synthetic import shifted
 
 from speechmarker import InputError
 from speechmarker.selection import DDR, DFR, Fisher, MutualInfo, TwoStep
 from speechmarker.selection.registry import METHODS
+from speechmarker.thesis.problems import orange_skin, xor
 
 
 def quick(name):

@@ -15,10 +15,14 @@ NEAR_DUPLICATE_CORRELATION = 0.9
 _Z = stats.norm.ppf(0.975)
 
 
-def selection_frequency(orders: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
-    """The share of subsets, one for each fold and size, that hold each feature. `orders` is folds × features."""
+def selection_counts(orders: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+    """How many subsets, one for each fold and size, hold each feature. `orders` is folds × features."""
     ranks = orders.argsort(axis=1)
-    return np.mean([(ranks < size).mean(axis=0) for size in sizes], axis=0)
+    return np.sum([(ranks < size).sum(axis=0) for size in sizes], axis=0)
+
+
+def selection_frequency(orders: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+    return selection_counts(orders, sizes) / (len(orders) * len(sizes))
 
 
 def stability(subsets: Sequence[np.ndarray] | np.ndarray, n_features: int) -> float:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from speechmarker.learning.classifiers import FittedSvm, Svm
+from speechmarker.learning.classifiers import FittedNeighbour, FittedSvm, Learner, Svm
 from speechmarker.learning.preprocessing import Deconfounder
 from speechmarker.selection.base import Progress, no_progress
 from speechmarker.selection.fold import Fold
@@ -33,31 +33,35 @@ class Classifier:
     """All that is fitted after selection."""
 
     deconfounder: Deconfounder | None
-    svm: FittedSvm
+    machine: FittedSvm | FittedNeighbour
 
     @classmethod
-    def fit(cls, svm: Svm, training: Fold) -> Self:
+    def fit(cls, learner: Learner, training: Fold) -> Self:
         X, confounders = training.X, training.confounders
         if confounders is None:
-            return cls(None, svm.fit(X, training.y, training.speakers()))
+            return cls(None, learner.fit(X, training.y, training.speakers()))
         deconfounder = Deconfounder.fit(X, confounders)
-        return cls(deconfounder, svm.fit(deconfounder.transform(X, confounders), training.y, training.speakers()))
+        return cls(deconfounder, learner.fit(deconfounder.transform(X, confounders), training.y, training.speakers()))
 
     def scores(self, X: np.ndarray, confounders: np.ndarray | None = None) -> np.ndarray:
         if self.deconfounder and confounders is not None:
             X = self.deconfounder.transform(X, confounders)
-        return self.svm.scores(X)
+        return self.machine.scores(X)
 
 
 def fold_scores(
-    svm: Svm, cohort: Fold, held_out: np.ndarray, subsets: Sequence[np.ndarray], progress: Progress = no_progress
+    learner: Learner,
+    cohort: Fold,
+    held_out: np.ndarray,
+    subsets: Sequence[np.ndarray],
+    progress: Progress = no_progress,
 ) -> list[np.ndarray]:
     """For each fold, the scores of the rows that it holds out. `subsets` has one for each fold."""
     scores = []
     for rows, subset in zip(held_out, subsets, strict=True):
         chosen = cohort.columns(subset)
         unseen = chosen.rows(rows)
-        scores.append(Classifier.fit(svm, chosen.rows(~rows)).scores(unseen.X, unseen.confounders))
+        scores.append(Classifier.fit(learner, chosen.rows(~rows)).scores(unseen.X, unseen.confounders))
         progress(1.0)
     return scores
 

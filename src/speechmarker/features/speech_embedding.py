@@ -64,9 +64,9 @@ class SpeechEmbedding(Embedding):
         owned.sort(key=lambda pair: -len(pair[1]))
         totals, n_frames = np.zeros((len(group), self.config.hidden_size)), np.zeros(len(group))
         sums = in_batches([window for _, window in owned], self._batch_size, self._sums)
-        for (owner, _), (total, count) in zip(owned, sums, strict=True):
-            totals[owner] += total
-            n_frames[owner] += count
+        for (owner, _), (window_sum, window_frames) in zip(owned, sums, strict=True):
+            totals[owner] += window_sum
+            n_frames[owner] += window_frames
         for each, total, count in zip(group, totals, n_frames, strict=True):
             yield total / count if isinstance(each, list) else each
 

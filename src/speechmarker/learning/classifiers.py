@@ -1,6 +1,6 @@
-"""Support vector machines that fill, scale, fit and calibrate from their training rows alone.
+"""Classifiers that fill, scale, fit and calibrate from their training rows alone.
 
-A fitted one is plain arrays, so that it can be saved as JSON and opened by any later release.
+A fitted SVM is plain arrays, so that it can be saved as JSON and opened by any later release.
 """
 
 from dataclasses import dataclass, replace
@@ -40,6 +40,7 @@ class Svm:
     cost: float = 1.0
     balanced: bool = True
     calibrate: bool = False
+    always_hinge: bool = False
 
     def fit(self, X: np.ndarray, y: np.ndarray, speakers: np.ndarray) -> "FittedSvm":
         """`y` holds class numbers from 0, with none absent; or floats, for regression."""
@@ -57,7 +58,7 @@ class Svm:
         )
 
     def _is_large_and_linear(self, rows: np.ndarray) -> bool:
-        return self.kernel == "linear" and len(rows) > MOST_ROWS_WITH_HINGE
+        return self.kernel == "linear" and len(rows) > MOST_ROWS_WITH_HINGE and not self.always_hinge
 
     def _solve(self, rows: np.ndarray, y: np.ndarray, gamma: float) -> tuple[Linear, np.ndarray | None]:
         """The output layer, over the features or else over the RBF kernel at the support vectors."""
@@ -140,3 +141,21 @@ class FittedSvm:
             margins = decisions @ (first - second)
             decisions = (decisions >= 0) @ first + (decisions < 0) @ second + margins / (3 * (np.abs(margins) + 1))
         return softmax(self.calibration(decisions), axis=1) if self.calibration else decisions
+
+
+class NearestNeighbour:
+    def fit(self, X: np.ndarray, y: np.ndarray, speakers: np.ndarray) -> "FittedNeighbour":
+        standardiser = Standardiser.fit(X)
+        return FittedNeighbour(standardiser, standardiser.transform(X), np.eye(y.max() + 1)[y])
+
+
+class FittedNeighbour(NamedTuple):
+    standardiser: Standardiser
+    rows: np.ndarray
+    one_hot: np.ndarray
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return self.one_hot[cdist(self.standardiser.transform(X), self.rows, "sqeuclidean").argmin(axis=1)]
+
+
+Learner = Svm | NearestNeighbour

@@ -27,10 +27,24 @@ def held_out_masks(y: np.ndarray, speakers: np.ndarray, n_folds: int, n_repeats:
 
     If `y` holds floats, it is stratified in bands of one speaker for each fold.
     """
-    if y.dtype.kind == "f":
-        speaker = np.unique(speakers, return_inverse=True)[1]
-        y = (group_means(y, speaker).argsort(kind="stable").argsort() // n_folds)[speaker]
+    strata = _strata(y, speakers, n_folds)
     repeats = [
-        speaker_folds(y, speakers, n_folds, np.random.default_rng([seed, repeat])) for repeat in range(n_repeats)
+        speaker_folds(strata, speakers, n_folds, np.random.default_rng([seed, repeat])) for repeat in range(n_repeats)
     ]
     return np.concatenate([folds == np.arange(n_folds)[:, None] for folds in repeats])
+
+
+def drawn_for_test(y: np.ndarray, speakers: np.ndarray, share: float, seed: int, draw: int) -> np.ndarray:
+    """True for the rows of a `share` of the speakers, taken evenly from the classes or from along a number."""
+    n_speakers = len(np.unique(speakers))
+    n_test = max(1, round(share * n_speakers))
+    strata = _strata(y, speakers, max(1, n_speakers // n_test))
+    places = speaker_folds(strata, speakers, n_speakers, np.random.default_rng([seed, draw, 1]))
+    return np.isin(places, ((np.arange(n_test) + 0.5) * n_speakers / n_test).astype(int))
+
+
+def _strata(y: np.ndarray, speakers: np.ndarray, speakers_a_band: int) -> np.ndarray:
+    if y.dtype.kind != "f":
+        return y
+    speaker = np.unique(speakers, return_inverse=True)[1]
+    return (group_means(y, speaker).argsort(kind="stable").argsort() // speakers_a_band)[speaker]

@@ -30,6 +30,14 @@ class Permutations(NamedTuple):
     shuffled: np.ndarray
 
 
+class OtherHeadline(NamedTuple):
+    analysis: str
+    method: str
+    size: int
+    metric: str
+    score: pd.Series
+
+
 @dataclass
 class Findings:
     """Everything that the report shows.
@@ -60,6 +68,7 @@ class Findings:
     permutations: Permutations | None
     curves: dict[str, list[dict[str, list[float]]]]
     n_folds: int
+    beside: OtherHeadline | None = None
 
     @property
     def metric(self) -> str:

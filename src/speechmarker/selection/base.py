@@ -112,8 +112,11 @@ class Selector(SelectorMixin, BaseEstimator):
                 f"{n_columns:,} features. Screen the features with a filter first, or raise max_hours to go ahead."
             )
 
-    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
-        """The time to rank one fold, to within a few times. It is 0 for methods that are always quick."""
+    def estimated_seconds(self, n_rows: int, n_columns: int, n_folds: int = 1) -> float:
+        """The time to rank the folds, to within a few times. It is 0 for methods that are always quick."""
+        return n_folds * self._fold_seconds(n_rows, n_columns)
+
+    def _fold_seconds(self, n_rows: int, n_columns: int) -> float:
         return 0.0
 
     def gains_from_batches(self) -> bool:

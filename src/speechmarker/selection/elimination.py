@@ -39,7 +39,7 @@ class SVMRFE(Selector):
     cost: Positive = 1.0
     class_weight: ClassWeight = "balanced"
 
-    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
+    def _fold_seconds(self, n_rows: int, n_columns: int) -> float:
         refits = n_columns / self.step if self.step >= 1 else (1 + np.log(n_columns)) / self.step
         return refits * (1e-3 + 3e-7 * n_rows**2 + 2e-9 * n_rows * n_columns)
 

@@ -142,3 +142,11 @@ class Ranking:
         steps = np.arange(1, len(others_best_first) + 1) / len(scores)
         scores[others_best_first] = lowest - max(1.0, abs(lowest)) * steps
         return replace(self, scores=scores)
+
+
+def thinned(curves: dict[str, np.ndarray]) -> dict[str, list[float]]:
+    """Each curve as at most a hundred means, which is enough to draw."""
+    return {
+        name: [round(float(part.mean()), 5) for part in np.array_split(curve, min(100, len(curve)))]
+        for name, curve in curves.items()
+    }

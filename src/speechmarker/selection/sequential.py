@@ -42,7 +42,7 @@ class SequentialForward(Sequential):
     _: KW_ONLY
     depth: Count = 25
 
-    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
+    def _fold_seconds(self, n_rows: int, n_columns: int) -> float:
         return self._seconds_for(min(max(self.depth, self.n_features), n_columns / 2) * n_columns, n_rows)
 
     def _rank(self, fold: Fold) -> Ranking:
@@ -59,7 +59,7 @@ class SequentialForward(Sequential):
 class SequentialBackward(Sequential):
     """Removes the feature that is missed least, until one is left."""
 
-    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
+    def _fold_seconds(self, n_rows: int, n_columns: int) -> float:
         return self._seconds_for(n_columns**2 / 2, n_rows)
 
     def _rank(self, fold: Fold) -> Ranking:

@@ -27,9 +27,9 @@ class TwoStep(Selector):
         self.prescreen.check_size(n_rows, n_columns)
         self.ranker.check_size(n_rows, min(n_columns, self.prescreen._n_kept()))
 
-    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
-        screened = min(n_columns, self.prescreen._n_kept())
-        return self.prescreen.estimated_seconds(n_rows, n_columns) + self.ranker.estimated_seconds(n_rows, screened)
+    def estimated_seconds(self, n_rows: int, n_columns: int, n_folds: int = 1) -> float:
+        widths = (self.prescreen, n_columns), (self.ranker, min(n_columns, self.prescreen._n_kept()))
+        return sum(step.estimated_seconds(n_rows, width, n_folds) for step, width in widths)
 
     def gains_from_batches(self) -> bool:
         return self.prescreen.gains_from_batches() or self.ranker.gains_from_batches()

@@ -5,11 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from speechmarker.config import Config
 from speechmarker.config_file import overridden, read_settings, validate
 from speechmarker.corpus.manifest import read_manifest
 from speechmarker.corpus.sheet_files import MOST_MEGABYTES
 from speechmarker.errors import InputError, Problems
 from speechmarker.files import check_readable
+from speechmarker.thesis.experiments import STEPS, shortened
 from speechmarker.workflow.study import Study
 
 
@@ -25,7 +27,7 @@ def load_study(config_files: Sequence[Path] = (), overrides: Mapping[str, Any] |
     problems = Problems()
     study = None
     with problems.collect():
-        study = Study(validate(settings, first))
+        study = Study(_shortened(validate(settings, first)))
     if study is None:
         with suppress(InputError):
             # The corpus can still be checked if its own section is sound.
@@ -33,6 +35,8 @@ def load_study(config_files: Sequence[Path] = (), overrides: Mapping[str, Any] |
             with problems.collect():
                 read_manifest(corpus_only.config.corpus, problems)
         raise InputError(*problems)
+    if not study.config.has_corpus:
+        return study
     readable = study.read_inputs(problems)
     for other in list(study.analyses.values())[1:] if not problems else ():
         other.read_inputs(own := Problems())
@@ -46,3 +50,18 @@ def load_study(config_files: Sequence[Path] = (), overrides: Mapping[str, Any] |
         check_thoroughly(study, problems)
     problems.raise_if_any()
     return study
+
+
+def _shortened(config: Config) -> Config:
+    """`thesis.quick` also cuts the repeats and steps of a published corpus's study, whose rankings the tables share."""
+    if not config.thesis.corpus or (share := config.thesis.share) == 1:
+        return config
+    rankers = [ranker.model_dump(exclude_none=True) for ranker in config.selection.rankers]
+    for ranker in rankers:
+        if isinstance(steps := ranker.get("steps", STEPS.get(ranker["method"])), int):
+            ranker["steps"] = shortened(steps, share, least=4)
+    changes = {
+        "selection": {"rankers": rankers},
+        "evaluation": {"repeats": shortened(config.evaluation.repeats, share)},
+    }
+    return Config.model_validate(overridden(config.model_dump(exclude_unset=True), changes))

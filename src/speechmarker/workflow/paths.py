@@ -30,6 +30,13 @@ METHOD_METRICS = "{root}/work/metrics/{method}.parquet"
 PERMUTATIONS = "{root}/work/permutations.parquet"
 WORK_TABLE = "{root}/work/tables/{table}.parquet"
 
+THESIS = "results/thesis"
+THESIS_DATA = "results/work/thesis/data.json"
+THESIS_EXPERIMENT = "results/work/thesis/{dataset}/{experiment}.parquet"
+THESIS_CHUNG = "results/work/thesis/chung.parquet"
+THESIS_CORPUS = "{root}/work/thesis.parquet"
+DOWNLOADS = Path("results/downloads")
+
 # No rule declares this, so Snakemake never deletes it before a rerun.
 STORE = Path("results/store")
 

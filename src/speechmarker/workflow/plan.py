@@ -16,12 +16,14 @@ from typing import Any
 
 from speechmarker.config import Prescreen, Ranker
 from speechmarker.features.registry import EXTRACTORS, LISTENING_MODELS
-from speechmarker.fingerprint import code_digest, digest, stamp
+from speechmarker.fingerprint import code_digest, content_digest, digest, stamp
 from speechmarker.selection.registry import METHODS
+from speechmarker.thesis.experiments import EXPERIMENTS
 from speechmarker.workflow import paths
 from speechmarker.workflow.job import CONFIG_VARIABLE
 from speechmarker.workflow.loading import load_study
 from speechmarker.workflow.study import Study
+from speechmarker.workflow.thesis_plan import data_receipt
 
 _MOST_RANKING_JOBS = 16
 
@@ -35,7 +37,10 @@ class Plan:
         # Jobs get the config as it was planned, even if the file is edited while they run.
         os.environ[CONFIG_VARIABLE] = self.config.model_dump_json(exclude_unset=True)
         self.python = shlex.quote(sys.executable)
-        self._sources_by_shard = [self._sources(shard) for shard in self.study.shards]
+
+    @cached_property
+    def _sources_by_shard(self) -> list[str]:
+        return [self._sources(shard) for shard in self.study.shards]
 
     def check(self, threads: int) -> bool:
         """Make the thorough checks, in a process of their own so that the libraries they load do not stay."""
@@ -69,7 +74,9 @@ class Plan:
 
     def cohort(self, root: str) -> str:
         study = self.analyses[root]
-        evaluation = study.config.evaluation.model_dump(include={"folds", "repeats", "site", "remove_confounders"})
+        evaluation = study.config.evaluation.model_dump(
+            include={"folds", "repeats", "site", "remove_confounders", "test_share", "test_draw"}
+        )
         settings = evaluation, self.config.seed, study.set_names, study.manifest.positive
         return digest(settings, self._rows(root), self._sources_by_shard, _code("cohort"))
 
@@ -100,8 +107,22 @@ class Plan:
 
     def whole_config(self, root: str, stage: str) -> str:
         templates = sorted((Path(__file__).parent.parent / "report").glob("*.jinja")) if stage == "report" else []
-        config = self.analyses[root].config.model_dump(exclude={"analyses"} | ({"report"} if not templates else set()))
+        config = self.analyses[root].config.model_dump(
+            exclude={"analyses", "thesis"} | ({"report"} if not templates else set())
+        )
         return digest(config, [file.read_text(encoding="utf-8") for file in templates], _code(stage))
+
+    def experiment(self, dataset: str, name: str) -> str:
+        experiment, config = EXPERIMENTS[dataset, name], self.config
+        code = _code("thesis_experiment", *(METHODS[run.method].module for run in experiment.runs))
+        file = Path(data_receipt()["paths"].get(dataset, "")).name
+        return digest(config.thesis.share, config.seed, experiment.neural and config.device, file, code)
+
+    def thesis(self, root: str, stage: str) -> str:
+        folder = Path(__file__).parent.parent / "thesis"
+        files = [folder / "thesis.html.jinja", folder / "published.csv"] if stage == "thesis_page" else []
+        settings = self.analyses[root].config.model_dump(exclude={"report": True, "thesis": {"data", "parts"}})
+        return digest(settings, list(map(content_digest, files)), _code(stage))
 
     @cached_property
     def has_gpu(self) -> bool:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from speechmarker.features.registry import EXTRACTORS
 from speechmarker.selection.registry import METHODS
+from speechmarker.thesis.experiments import EXPERIMENTS
+from speechmarker.thesis.open_data import DATA
 from speechmarker.workflow.plan import Plan
 
 # So that no audio is opened, length is guessed from size, at these bytes a second.
@@ -69,6 +71,16 @@ class JobSizes:
         gpu = self.plan.trains_networks(wildcards.root, wildcards.method) and self.plan.has_gpu
         a_fold = 10 if METHODS[ranker.method].slow and not gpu else 0.5 + len(study.manifest.rows) / 2_000
         return Needs(usual.mem_mb + 4_000 * gpu, usual.runtime + a_fold * study.n_folds / int(wildcards.batches), gpu)
+
+    def experiment(self, wildcards: Any, input: Any) -> Needs:
+        experiment = EXPERIMENTS[wildcards.dataset, wildcards.experiment]
+        gpu, (rows, columns) = experiment.neural and self.plan.has_gpu, DATA[experiment.dataset].shape
+        training = 20 + columns / 15 if experiment.neural and not gpu else 0
+        return Needs(3_000 + 4_000 * gpu, 20 + rows / 100 + training * self.plan.config.thesis.share, gpu)
+
+    def thesis_corpus(self, wildcards: Any, input: Any) -> Needs:
+        usual = self.analyse(wildcards, input)
+        return usual._replace(runtime=usual.runtime + 60)
 
 
 def _minutes_of(audio: Path | None) -> float:

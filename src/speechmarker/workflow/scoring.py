@@ -11,7 +11,7 @@ from speechmarker.evaluation.cross_validation import Predictions, cross_validate
 from speechmarker.learning.classifiers import Svm
 from speechmarker.selection.base import Progress, no_progress
 from speechmarker.selection.fold import Fold
-from speechmarker.storage import write_parquet
+from speechmarker.storage import read_parquet, write_parquet
 from speechmarker.workflow import paths
 from speechmarker.workflow.analysis_data import AnalysisData
 from speechmarker.workflow.study import Study
@@ -34,6 +34,15 @@ def svm_of(settings: Evaluation) -> Svm:
 def headline_of(study: Study, data: AnalysisData) -> tuple[str, int]:
     """The method and size that were fixed in advance."""
     return study.methods[0], min(study.config.selection.headline_size or 1, len(data.features))
+
+
+def headline_score(study: Study, data: AnalysisData) -> tuple[str, pd.Series]:
+    """The main metric's name, and its cross-validated row of the table of metrics."""
+    metric, metrics = (
+        data.scorer(data.train).main_metric,
+        read_parquet(study.path(paths.WORK_TABLE, table="metrics"))[0],
+    )
+    return metric, metrics.set_index(METRIC_COLUMNS[:4]).sort_index().loc[*headline_of(study, data), "cv", metric]
 
 
 def results_of(

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 from speechmarker.config import TABLE, Config, FeatureChoice, Ranker
@@ -54,6 +55,10 @@ class Study:
             if self.config.evaluation.site in manifest.covariates:
                 with problems.collect():
                     check_sites(manifest.included, manifest.covariates[self.config.evaluation.site], place)
+            if self.config.evaluation.test_share and (
+                self.config.evaluation.site or (manifest.included["split"] == "test").any()
+            ):
+                problems.append(f"{place}: has test rows or sites to hold out already. Remove evaluation.test_share.")
             if self.main and not manifest.included.index.isin(self.main.manifest.included.index).all():
                 problems.append("`only` takes in rows that corpus.only leaves out. Widen that, or narrow this.")
             if not self.set_names:
@@ -109,6 +114,7 @@ class Study:
     def extracted(self) -> dict[str, Options]:
         """The sets of every analysis, and the controls."""
         sets = {name: options for study in self.analyses.values() for name, options in study.sets.items()}
+        sets = {name: {} for name in self.config.thesis.baselines} | sets
         return sets | ({CONTROLS: {}} if any(study.has_audio_controls for study in self.analyses.values()) else {})
 
     @cached_property
@@ -144,6 +150,16 @@ class Study:
     def scored(self) -> list[str]:
         """The names of the files of predictions."""
         return [*self.methods, *([CONTROLS] if self.config.evaluation.controls else [])]
+
+    @property
+    def draws(self) -> list["Study"]:
+        """This analysis, and those that only draw other test speakers."""
+        changes = (each.model_dump(exclude_defaults=True) for each in self.config.analyses.values())
+        redraws = [
+            True,
+            *(each.keys() == {"evaluation"} and each["evaluation"].keys() == {"test_draw"} for each in changes),
+        ]
+        return list(compress(self.analyses.values(), redraws))
 
     @cached_property
     def shards(self) -> list[list[str]]:

@@ -36,7 +36,7 @@ class AutoSelector(Selector):
     class_weight: ClassWeight = "balanced"
     random_state: Seed = 0
 
-    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
+    def _fold_seconds(self, n_rows: int, n_columns: int) -> float:
         return 0.5 + 2e-7 * n_rows * n_columns + 3e-3 * n_rows
 
     def _rank(self, fold: Fold) -> Ranking:

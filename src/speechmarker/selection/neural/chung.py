@@ -48,7 +48,7 @@ class PlainNetworkRanker(NeuralRanker):
     def _trainer(self, folds: Sequence[Fold], streams: Streams) -> Trainer:
         return PlainTrainer(self, folds, streams)
 
-    def _measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
+    def measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
         raise NotImplementedError
 
 
@@ -56,7 +56,7 @@ class PlainNetworkRanker(NeuralRanker):
 class Garson(PlainNetworkRanker):
     """Chung's G: the size of Garson's signed share of the weights."""
 
-    def _measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
+    def measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
         return np.abs(weight_measures.garson(weights)).mean(axis=1)
 
 
@@ -64,7 +64,7 @@ class Garson(PlainNetworkRanker):
 class Milne(PlainNetworkRanker):
     """Chung's M: the size of Milne's share of the weights."""
 
-    def _measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
+    def measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
         return np.abs(weight_measures.milne(weights)).mean(axis=1)
 
 
@@ -72,7 +72,7 @@ class Milne(PlainNetworkRanker):
 class Gedeon(PlainNetworkRanker):
     """Chung's Q: Gedeon's share of the absolute weights."""
 
-    def _measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
+    def measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
         return weight_measures.gedeon(weights).mean(axis=1)
 
 
@@ -80,7 +80,7 @@ class Gedeon(PlainNetworkRanker):
 class WeightAngleMean(PlainNetworkRanker):
     """Chung's U: the mean angle between an input's outgoing weights and the other inputs'."""
 
-    def _measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
+    def measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
         return weight_measures.angle_measures(weights[0])[0]
 
 
@@ -91,7 +91,7 @@ class WeightAngleCount(PlainNetworkRanker):
     _: KW_ONLY
     threshold: Degrees = 15.0
 
-    def _measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
+    def measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
         return weight_measures.fewest_near(weights[0], self.threshold)
 
 
@@ -110,7 +110,7 @@ class BruteForce(PlainNetworkRanker):
         overhead, operations = super()._step_cost(n_rows, n_columns)
         return overhead, operations * n_columns**2 / 2
 
-    def _measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
+    def measure(self, weights: list[np.ndarray], test_error: float) -> np.ndarray:
         return np.array([test_error])
 
     def _batch_size(self, fold: Fold, backend: Backend) -> int:
@@ -210,12 +210,13 @@ class PlainTrainer(Trainer):
             torch.where(improved, parameter, best, out=best)
         self.record(*errors)
 
-    def scores(self) -> Tensor:
+    def best_networks(self) -> list[tuple[list[np.ndarray], float]]:
+        """For each fold, the weights that did best on validation, and their test error."""
         for best, parameter in zip(self.best, self.parameters, strict=True):
             parameter.copy_(best)
         errors = self.test.error(self.network, self.test.weights).tolist()
         weights = [layer.double().cpu().numpy() for layer in self.network.weights]
-        measures = [
-            self.settings._measure([layer[fold] for layer in weights], error) for fold, error in enumerate(errors)
-        ]
-        return torch.from_numpy(np.array(measures))
+        return [([layer[fold] for layer in weights], error) for fold, error in enumerate(errors)]
+
+    def scores(self) -> Tensor:
+        return torch.from_numpy(np.array([self.settings.measure(*each) for each in self.best_networks()]))

@@ -43,10 +43,11 @@ class NeuralRanker(Selector):
         streams = Streams([self._random(fold).randint(2**31) for fold in folds], backend)
         return self._trainer(folds, streams)
 
-    def estimated_seconds(self, n_rows: int, n_columns: int) -> float:
+    def estimated_seconds(self, n_rows: int, n_columns: int, n_folds: int = 1) -> float:
         overhead, operations = self._step_cost(n_rows, n_columns)
-        on_gpu = self.device != "cpu" and torch.cuda.is_available()
-        return self.steps * (overhead + operations / (2e12 if on_gpu else 3e10))
+        if self.device != "cpu" and torch.cuda.is_available():
+            return self.steps * (overhead + n_folds * operations / 5e12)
+        return self.steps * n_folds * (overhead + operations / 3e10)
 
     def _step_cost(self, n_rows: int, n_columns: int) -> tuple[float, float]:
         """Roughly, a step's fixed seconds and its arithmetic operations."""

@@ -1,4 +1,3 @@
-SHARED_LOG = paths.LOG.format(root=paths.MAIN)
 # Two jobs at a time on a workstation, so that one works while the other loads.
 THREADS = 4 if plan.on_cluster else min(8, max(1, (workflow.resource_settings.cores or 8) // 2))
 

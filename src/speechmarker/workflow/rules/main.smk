@@ -21,9 +21,7 @@ except InputError as error:
 
 study, analyses, needs = plan.study, plan.analyses, JobSizes(plan)
 PYTHON = plan.python
-RESULTS = expand([paths.REPORT, paths.MODEL, paths.QUALITY, paths.SPLITS], root=analyses)
-RESULTS += expand(paths.TABLE, root=analyses, table=paths.TABLES, suffix="csv")
-RESULTS += [paths.FEATURES.format(name=name) for each in analyses.values() for name in each.set_names]
+SHARED_LOG = paths.LOG.format(root=paths.MAIN)
 
 # On a workstation, one job at a time has the GPU, and sizes its batches to all of it.
 if not plan.on_cluster and "gpu" not in workflow.global_resources:
@@ -40,7 +38,7 @@ def at_root(pattern, **wildcards):
 
 # Not a rule: Snakemake overlooks the changed params of every job that waits on one through `ancient`.
 onstart:
-    if not plan.check(min(8, workflow.resource_settings.local_cores or workflow.resource_settings.cores or 1)):
+    if plan.config.has_corpus and not plan.check(min(8, workflow.resource_settings.local_cores or workflow.resource_settings.cores or 1)):
         sys.exit(1)
 
 
@@ -53,6 +51,17 @@ wildcard_constraints:
     batches=r"\d+",
 
 
-include: "features.smk"
-include: "selection.smk"
-include: "report.smk"
+if plan.config.has_corpus:
+    RESULTS = expand([paths.REPORT, paths.MODEL, paths.QUALITY, paths.SPLITS], root=analyses)
+    RESULTS += expand(paths.TABLE, root=analyses, table=paths.TABLES, suffix="csv")
+    RESULTS += [paths.FEATURES.format(name=name) for each in analyses.values() for name in each.set_names]
+
+    include: "features.smk"
+    include: "selection.smk"
+    include: "report.smk"
+
+else:
+    RESULTS = [paths.THESIS]
+
+
+include: "thesis.smk"

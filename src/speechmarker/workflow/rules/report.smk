@@ -8,6 +8,11 @@ def scored(wildcards):
     return rankings + at_root([paths.PREDICTIONS, paths.METHOD_METRICS], method=analysis.scored)
 
 
+def metrics_beside(wildcards):
+    name = analyses[wildcards.root].config.report.beside
+    return expand(paths.WORK_TABLE, root=paths.ANALYSIS.format(name), table="metrics") if name else []
+
+
 def n_permutations(wildcards):
     return analyses[wildcards.root].config.evaluation.permutations
 
@@ -84,6 +89,7 @@ rule report:
         scored,
         at_root(paths.WORK_TABLE, table=paths.TABLES),
         lambda wildcards: [paths.PERMUTATIONS] if n_permutations(wildcards) else [],
+        metrics_beside,
     output:
         paths.REPORT,
         directory(paths.FIGURES),

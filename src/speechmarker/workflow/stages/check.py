@@ -105,7 +105,7 @@ def _check_rankers(study: Study, n_features: int, problems: Problems) -> None:
         with problems.collect(f"config, selection, {label}"):
             selector = build_selector(study.config, ranker)
             selector.check_size(n_rows, n_features)
-            if (seconds := selector.estimated_seconds(n_rows, n_features) * study.n_folds) > 1_800:
+            if (seconds := selector.estimated_seconds(n_rows, n_features, study.n_folds)) > 1_800:
                 log.info("%s will take roughly %s of one processor's time.", label, spoken_duration(seconds))
 
 

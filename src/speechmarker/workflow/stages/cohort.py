@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from speechmarker.corpus.manifest import check_sites
+from speechmarker.corpus.manifest import check_class_sizes, check_sites
 from speechmarker.errors import Problems, some_of
 from speechmarker.features.inspection import inspect_all
-from speechmarker.learning.splits import held_out_masks
+from speechmarker.learning.splits import drawn_for_test, held_out_masks
 from speechmarker.progress import log
 from speechmarker.storage import Store, read_parquet, write_csv, write_parquet
 from speechmarker.workflow import paths
@@ -43,6 +43,11 @@ def run(study: Study) -> None:
         sample_rate=pd.Series({name: each.sample_rate for name, each in inspections.items()}, dtype=float),
         origin=transcript_origins(manifest, {name: each.origin for name, each in inspections.items()}),
     )
+    if share := study.config.evaluation.test_share:
+        used = rows[rows["used"]]
+        speakers, draw = used["speaker"].to_numpy(dtype=str), study.config.evaluation.test_draw
+        rows.loc[used.index[drawn_for_test(_targets(used), speakers, share, study.config.seed, draw)], "split"] = "test"
+        check_class_sizes(rows[rows["used"]], study.fewest_in_a_class, "Without the speakers of evaluation.test_share")
     quality = quality_table(manifest, findings)
     write_csv(study.path(paths.QUALITY), quality)
     write_parquet(
@@ -81,6 +86,10 @@ def _gaps(name: str, recordings: pd.Index) -> list[Finding]:
     ]
 
 
+def _targets(rows: pd.DataFrame) -> np.ndarray:
+    return rows["label"].to_numpy(dtype=str) if rows["value"].isna().all() else rows["value"].to_numpy()
+
+
 def _splits(study: Study, training: pd.DataFrame) -> pd.DataFrame:
     evaluation, speakers = study.config.evaluation, training["speaker"].to_numpy(dtype=str)
     if evaluation.site:
@@ -88,9 +97,8 @@ def _splits(study: Study, training: pd.DataFrame) -> pd.DataFrame:
         check_sites(training, sites, str(study.manifest.columns.sheet.path))
         held_out, repeats = sites.to_numpy() == np.unique(sites)[:, None], 1
     else:
-        y = training["label"].to_numpy(dtype=str) if study.manifest.values is None else training["value"].to_numpy()
         repeats = evaluation.repeats
-        held_out = held_out_masks(y, speakers, evaluation.folds, repeats, study.config.seed)
+        held_out = held_out_masks(_targets(training), speakers, evaluation.folds, repeats, study.config.seed)
     grid = pd.MultiIndex.from_product(
         [range(repeats), range(len(held_out) // repeats), training.index], names=["repeat", "fold", "recording"]
     )

@@ -5,12 +5,12 @@ import pandas as pd
 
 from speechmarker.files import write_bytes, write_text
 from speechmarker.report.figures import draw_all
-from speechmarker.report.findings import Findings, Permutations
+from speechmarker.report.findings import Findings, OtherHeadline, Permutations
 from speechmarker.report.page import render_page
 from speechmarker.storage import read_parquet
 from speechmarker.workflow import paths
 from speechmarker.workflow.analysis_data import AnalysisData
-from speechmarker.workflow.scoring import headline_of
+from speechmarker.workflow.scoring import headline_of, headline_score
 from speechmarker.workflow.study import Study
 
 
@@ -49,4 +49,11 @@ def _findings(study: Study, data: AnalysisData) -> Findings:
         permutations=permutations,
         curves={name: folds for name, folds in curves.items() if all(folds)},
         n_folds=len(data.held_out),
+        beside=_other_headline(study, name) if (name := study.config.report.beside) else None,
     )
+
+
+def _other_headline(main: Study, name: str) -> OtherHeadline:
+    study = main.analyses[paths.ANALYSIS.format(name)]
+    data = AnalysisData(study.root)
+    return OtherHeadline(name, *headline_of(study, data), *headline_score(study, data))

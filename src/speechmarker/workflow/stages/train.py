@@ -13,11 +13,10 @@ from speechmarker.errors import InputError
 from speechmarker.evaluation.cross_validation import Classifier
 from speechmarker.learning.preprocessing import Standardiser
 from speechmarker.selection.fold import Fold
-from speechmarker.storage import read_parquet
 from speechmarker.workflow import paths
 from speechmarker.workflow.analysis_data import AnalysisData
 from speechmarker.workflow.listening import listener_of
-from speechmarker.workflow.scoring import headline_of, svm_of
+from speechmarker.workflow.scoring import headline_of, headline_score, svm_of
 from speechmarker.workflow.stages.model import pinned_revision
 from speechmarker.workflow.study import Study
 
@@ -84,10 +83,7 @@ def _described(named: pd.DataFrame, cohort: Fold) -> list[saved.Feature]:
 
 
 def _training(study: Study, data: AnalysisData, distances: np.ndarray) -> saved.Training:
-    rows, (method, size) = data.train, headline_of(study, data)
-    metric = data.scorer(rows).main_metric
-    metrics = read_parquet(study.path(paths.WORK_TABLE, table="metrics"))[0]
-    score = metrics.set_index(["method", "n_features", "split", "metric"]).sort_index().loc[method, size, "cv", metric]
+    rows, (metric, score) = data.train, headline_score(study, data)
     return saved.Training(
         n_speakers=rows["speaker"].nunique(),
         distance=distances.max(),
