@@ -1,6 +1,14 @@
 """Timing on a machine whose speed drifts: rivals take turns, and each keeps its best turn."""
 
+import sys
 import time
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[1]
+
+
+def program(name):
+    return Path(sys.executable).with_name(name)
 
 
 def best_of_turns(rivals, turns=5, clock=time.process_time):

@@ -3,6 +3,7 @@ import os
 # The tests run in two processes, which must not fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+import json
 from pathlib import Path
 
 import pytest
@@ -45,11 +46,15 @@ def tiny_models(tmp_path_factory):
     }.items():
         hf.AutoModel.from_config(config).save_pretrained(folder / name)
         hf.Wav2Vec2FeatureExtractor(return_attention_mask=name != "wav2vec2").save_pretrained(folder / name)
+    (folder / "letters.json").write_text(json.dumps({each: n for n, each in enumerate(["<pad>", "|", *letters])}))
+    speller = hf.Wav2Vec2CTCTokenizer(folder / "letters.json", bos_token=None, eos_token=None, unk_token="<pad>")
+    hf.Wav2Vec2Processor(hf.Wav2Vec2FeatureExtractor(), speller).save_pretrained(folder / "aligner")
+    hf.Wav2Vec2ForCTC(hf.Wav2Vec2Config(vocab_size=len(speller), **sizes)).save_pretrained(folder / "aligner")
     halves = {"layers": 2, "attention_heads": 2, "ffn_dim": 32}
     sizes = {f"{half}_{name}": size for half in ("encoder", "decoder") for name, size in halves.items()}
     hf.WhisperModel(hf.WhisperConfig(d_model=16, **sizes)).save_pretrained(folder / "whisper")
     hf.WhisperFeatureExtractor().save_pretrained(folder / "whisper")
-    return {model.name: str(model) for model in folder.iterdir()}
+    return {model.name: str(model) for model in folder.iterdir() if model.is_dir()}
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Studies in temporary folders, run by the real workflow."""
 
+import contextlib
 import json
 import os
 import re
@@ -8,10 +9,13 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 from sounds import CHECKOUT
+
+from speechmarker.workflow.loading import load_study
 
 
 @dataclass
@@ -35,9 +39,13 @@ class StudyFolder:
     def __init__(self, folder, config):
         self.folder, self.config, self.environment = folder, config, {}
         shutil.copy(CHECKOUT / "Snakefile", folder)
+        self.save()
+
+    def save(self):
+        (self.folder / "config.yaml").write_text(json.dumps(self.config, indent=1))
 
     def command(self, program, *arguments, fails=False):
-        (self.folder / "config.yaml").write_text(json.dumps(self.config, indent=1))
+        self.save()
         finished = subprocess.run(
             [Path(sys.executable).parent / program, *arguments],
             cwd=self.folder,
@@ -52,6 +60,15 @@ class StudyFolder:
 
     def run(self, *arguments, fails=False):
         return self.command("snakemake", *arguments, "--cores", "2", fails=fails)
+
+    def run_in_this_process(self, *targets):
+        """The jobs that Snakemake plans, without the cost of starting Python for each."""
+        planned = self.run(*targets, "--dry-run", "--printshellcmds").output
+        with contextlib.chdir(self.folder):
+            analyses = load_study().analyses
+            for job in re.findall(r"speechmarker\.workflow\.job (.*)", planned):
+                stage, _, _, root, *wildcards = job.split()
+                import_module(f"speechmarker.workflow.stages.{stage}").run(analyses[root], *wildcards)
 
     def result(self, name):
         path = self.folder / "results" / name

@@ -62,4 +62,4 @@ def suggestion(unknown: str, known: Iterable[str]) -> str:
 def require(module: str, extra: str, purpose: str) -> None:
     """Names the command that installs an optional part, if it is missing."""
     if not importlib.util.find_spec(module):
-        raise InputError(f'{purpose} needs an optional part. In speechmarker\'s folder, run: pip install ".[{extra}]"')
+        raise InputError(f'{purpose} needs an optional part. Run: pip install "speechmarker[{extra}]"')

@@ -38,18 +38,19 @@ def read_parquet(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     return table.to_pandas(), metadata
 
 
-def to_csv(frame: pd.DataFrame) -> str:
+def to_csv(frame: pd.DataFrame, digits: int | None = None) -> str:
     """CSV in which text that a spreadsheet would run as a formula has an apostrophe put before it."""
 
     def as_text(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
+    form = f"%.{digits}g" if digits else None
     safe = frame.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(as_text))
-    return safe.rename(columns=as_text).to_csv(index=False, lineterminator="\n")
+    return safe.rename(columns=as_text).to_csv(index=False, lineterminator="\n", float_format=form)
 
 
-def write_csv(path: Path, frame: pd.DataFrame) -> None:
-    text = to_csv(frame)
+def write_csv(path: Path, frame: pd.DataFrame, digits: int | None = None) -> None:
+    text = to_csv(frame, digits)
     with atomic(path) as partial:
         # Excel reads a file as UTF-8 only if it is marked, and plain ASCII needs no mark.
         partial.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")

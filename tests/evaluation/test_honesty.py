@@ -12,7 +12,7 @@ from speechmarker.evaluation.cross_validation import Predictions, cross_validate
 from speechmarker.evaluation.intervals import Scorer
 from speechmarker.learning.classifiers import Svm
 from speechmarker.learning.preprocessing import Standardiser
-from speechmarker.learning.splits import held_out_masks
+from speechmarker.learning.splits import drawn_for_test, held_out_masks
 from speechmarker.selection import MutualInfo
 from speechmarker.selection.fold import Fold
 
@@ -90,3 +90,11 @@ def test_folds_are_stratified_and_keep_speakers_whole(class_sizes, n_folds, seed
 def test_a_speaker_whose_label_changes_stays_in_one_fold():
     speakers, y = np.repeat(np.arange(20), 2), np.r_[np.zeros(10), np.tile([0, 1], 5), np.ones(20)]
     assert not any(set(speakers[rows]) & set(speakers[~rows]) for rows in held_out_masks(y, speakers, 5, 3, 0))
+
+
+def test_test_speakers_are_drawn_whole_evenly_and_in_proportion():
+    _, y, speakers = cohort((43, 43), takes=3, d=1)
+    draws = np.array([drawn_for_test(y, speakers, 0.21, seed=0, draw=draw) for draw in range(400)])
+    assert (draws.reshape(400, 86, 3).std(axis=2) == 0).all()
+    assert all(list(np.bincount(y[rows])) == [27, 27] for rows in draws)
+    np.testing.assert_allclose(draws.mean(axis=0), 18 / 86, atol=0.08)

@@ -1,4 +1,4 @@
-"""From the wheel, on a cluster, and after a crash."""
+"""From the wheel, and on a cluster."""
 
 import re
 import shutil
@@ -40,6 +40,8 @@ def local(tmp_path_factory):
     study.command(python, "-m", "snakemake", "--cores", "2")
     assert str(packages) in study.command(python, "-c", "import speechmarker; print(speechmarker)").output
     assert "already has" in study.command(python.with_name("speechmarker"), "init", ".", fails=True).output
+    subprocess.run([python.with_name("speechmarker"), "init", "jccocc", "--preset", "JCCOCC"], cwd=folder, check=True)
+    assert (folder / "jccocc" / "config.yaml").read_text() == (CHECKOUT / "presets" / "jccocc.yaml").read_text()
     return study
 
 
@@ -73,5 +75,5 @@ def test_slurm_gets_the_gpu_request_retries_a_cancelled_job_and_gives_the_same_t
 
 
 def test_a_missing_extra_is_named_with_its_command():
-    with pytest.raises(InputError, match=r'pip install "\.\[asr\]"'):
+    with pytest.raises(InputError, match=r'pip install "speechmarker\[asr\]"'):
         require("no_such_module", "asr", "Transcribing")

@@ -7,6 +7,7 @@ from functools import partial
 from typing import ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from speechmarker.errors import Unmeasurable
 from speechmarker.features.recording import Recording
@@ -67,7 +68,8 @@ class Extractor:
         if len(recordings) == 1:
             yield attempt(self.measure, recordings[0])
             return
-        with ThreadPoolExecutor(self.context.threads) as pool:
+        # Each thread measures a recording of its own, so BLAS must not start more.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.context.threads) as pool:
             yield from pool.map(partial(attempt, self.measure), recordings)
 
 

@@ -131,7 +131,8 @@ def _maps(importances: Mapping[str, np.ndarray], size: int) -> Figure:
             (whole, pd.DataFrame(scores).mean(), method),
             (best, chosen.mean(0), f"its best {size}"),
         ):
-            axes.imshow(np.reshape(np.array(image), (28, 28)), cmap="magma")
+            low, high = np.nanpercentile(image, [2, 98])
+            axes.imshow(np.reshape(np.array(image), (28, 28)), cmap="magma", vmin=low, vmax=high)
             axes.set_title(title)
             axes.set_axis_off()
     return figure

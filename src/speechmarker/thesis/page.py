@@ -30,7 +30,7 @@ def write_exhibits(folder: Path, exhibits: Iterable[Exhibit], missing: Sequence[
         ordered = sorted(exhibits, key=_place)
         for exhibit in ordered:
             if exhibit.table is not None:
-                write_csv(folder / f"{exhibit.name}.csv", exhibit.table)
+                write_csv(folder / f"{exhibit.name}.csv", exhibit.table, digits=4)
                 write_latex(folder / f"{exhibit.name}.tex", exhibit.table.head(_ROWS_SHOWN))
             if exhibit.results is not None:
                 compared.append(exhibit.results[_COMPARED])
@@ -41,7 +41,7 @@ def write_exhibits(folder: Path, exhibits: Iterable[Exhibit], missing: Sequence[
                 images[exhibit.name] = rendered(exhibit.figure)
                 for suffix, image in images[exhibit.name].items():
                     write_bytes(folder / f"{exhibit.name}.{suffix}", image)
-    write_csv(folder / "comparison.csv", pd.concat(compared[1:] or compared))
+    write_csv(folder / "comparison.csv", pd.concat(compared[1:] or compared), digits=4)
     environment = templates("speechmarker.thesis")
     environment.filters |= {"title_of": title_of, "cell": _cell}
     environment.tests["known"] = pd.notna

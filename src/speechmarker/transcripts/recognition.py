@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from shutil import rmtree
@@ -17,7 +18,7 @@ import numpy as np
 
 from speechmarker.audio.decode import SAMPLE_RATE
 from speechmarker.audio.excerpts import Excerpts
-from speechmarker.errors import require
+from speechmarker.errors import InputError, require
 from speechmarker.fingerprint import digest
 from speechmarker.models import pretrained, torch_device, unavailable
 from speechmarker.spans import Span, merged
@@ -36,6 +37,7 @@ _PROMPTS = {
 # Nobody says more words, or Chinese characters, than this in a second.
 _FASTEST_RATE = 9
 _LONGEST_LOOP = 30
+_CUBLAS = "libcublas.so.12"
 _FILES = ["*.json", "*.txt", "model.bin", "model.safetensors", "model-*.safetensors"]
 
 
@@ -52,6 +54,8 @@ class Recogniser:
 
     def folder(self) -> Path:
         require("faster_whisper", "asr", "Transcribing")
+        if torch_device(self.device) != "cpu" and platform.system() == "Linux":
+            _load_cublas()
         return _converted(self.name, self.revision)
 
     @cached_property
@@ -110,6 +114,19 @@ class Recogniser:
             for word in segment.words if segment.no_speech_prob < 0.6 or segment.avg_logprob > -1 else ():
                 _append(found[index], Interval(None, word.word, word.start - starts[index], word.end - starts[index]))
         return [[word for _, word in timed_words(intervals)] for intervals in found]
+
+
+def _load_cublas() -> None:
+    """CTranslate2 is built for CUDA 12. torch's own cuBLAS may be a later one, and pip's is on no library path."""
+    nvidia = find_spec("nvidia")
+    folders = nvidia.submodule_search_locations or [] if nvidia else []
+    bundled = (file for folder in folders for file in Path(folder).glob(f"cublas/lib/{_CUBLAS}"))
+    try:
+        ctypes.CDLL(str(next(bundled, _CUBLAS)), ctypes.RTLD_GLOBAL)
+    except OSError:
+        raise InputError(
+            "Transcribing on a GPU needs cuBLAS 12. Run: pip install nvidia-cublas-cu12, or set device to cpu."
+        ) from None
 
 
 def _reuse_freed_memory() -> None:

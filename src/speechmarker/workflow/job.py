@@ -16,6 +16,8 @@ CONFIG_VARIABLE = "SPEECHMARKER_CONFIG"
 
 
 def main(stage: str, threads: str, log_file: str, root: str, *wildcards: str) -> int:
+    # Snakemake limits OpenMP and BLAS, and through them torch and Arrow. These two have variables of their own.
+    os.environ |= dict.fromkeys(("NUMBA_NUM_THREADS", "RAYON_NUM_THREADS"), threads)
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
     log.addHandler(logging.FileHandler(log_file, "w", encoding="utf-8"))
