@@ -27,6 +27,7 @@ ROLES = (
 USUAL_COVARIATES = ("age", "sex", "gender", "education")
 BASELINES = ("all_features", "random")
 TABLE = "table"
+THESIS_PARTS = ("synthetic", "mnist", "benchmarks", "chung")
 
 
 def _as_text(value: Any) -> Any:
@@ -270,14 +271,18 @@ class Report(Section):
 
 
 class Thesis(Section):
-    parts: Annotated[
-        list[Annotated[Literal["synthetic", "mnist", "benchmarks", "chung"], AnyCase]], BeforeValidator(_as_list)
-    ] = ["synthetic", "mnist", "benchmarks", "chung"]
+    parts: Annotated[list[Annotated[str, _one_of(THESIS_PARTS, "part")]], BeforeValidator(_as_list)] = list(
+        THESIS_PARTS
+    )
     """Which experiments on open data to run."""
     data: Path | None = None
     """A folder that holds the open data, at any depth. If it is given, nothing is downloaded."""
     quick: bool | Annotated[float, Field(gt=0, le=1)] = False
     """`true` runs a tenth of the steps, seeds and repeats, and a number runs that share. The tables are marked."""
+    in_full: Annotated[
+        list[Annotated[str, _one_of([*THESIS_PARTS, *METHODS], "part or ranker")]], BeforeValidator(_as_list)
+    ] = []
+    """Parts, or rankers on the open data, that `quick` leaves whole."""
     corpus: Annotated[str, _one_of(CORPORA, "published corpus")] | None = None
     """Which published corpus this study is, so that its tables are built: ADReSS, AD2021 or JCCOCC-MoCA."""
     baselines: Annotated[list[SetName], BeforeValidator(_as_list)] = []
@@ -285,9 +290,11 @@ class Thesis(Section):
     chung: Names = []
     """6 to 30 of this study's features, for Chung's tables. By default all, in a study of a `table` alone."""
 
-    @property
-    def share(self) -> float:
-        return {True: 0.1, False: 1.0}[self.quick] if isinstance(self.quick, bool) else self.quick
+    def share(self, *names: str) -> float:
+        """How much is run of the work that goes by any of these names."""
+        if not self.quick or set(names) & set(self.in_full):
+            return 1.0
+        return 0.1 if self.quick is True else self.quick
 
 
 class Analysis(Section):

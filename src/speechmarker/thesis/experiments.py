@@ -57,6 +57,10 @@ class Experiment:
     seeds: int = 0
 
     @property
+    def names(self) -> list[str]:
+        return [self.part, *(run.method for run in self.runs)]
+
+    @property
     def neural(self) -> bool:
         return any(run.method in STEPS for run in self.runs)
 

@@ -54,7 +54,7 @@ def load_study(config_files: Sequence[Path] = (), overrides: Mapping[str, Any] |
 
 def _shortened(config: Config) -> Config:
     """`thesis.quick` also cuts the repeats and steps of a published corpus's study, whose rankings the tables share."""
-    if not config.thesis.corpus or (share := config.thesis.share) == 1:
+    if not config.thesis.corpus or (share := config.thesis.share()) == 1:
         return config
     rankers = [ranker.model_dump(exclude_none=True) for ranker in config.selection.rankers]
     for ranker in rankers:

@@ -116,7 +116,9 @@ class Plan:
         experiment, config = EXPERIMENTS[dataset, name], self.config
         code = _code("thesis_experiment", *(METHODS[run.method].module for run in experiment.runs))
         file = Path(data_receipt()["paths"].get(dataset, "")).name
-        return digest(config.thesis.share, config.seed, experiment.neural and config.device, file, code)
+        return digest(
+            config.thesis.share(*experiment.names), config.seed, experiment.neural and config.device, file, code
+        )
 
     def thesis(self, root: str, stage: str) -> str:
         folder = Path(__file__).parent.parent / "thesis"

@@ -76,7 +76,9 @@ class JobSizes:
         experiment = EXPERIMENTS[wildcards.dataset, wildcards.experiment]
         gpu, (rows, columns) = experiment.neural and self.plan.has_gpu, DATA[experiment.dataset].shape
         training = 20 + columns / 15 if experiment.neural and not gpu else 0
-        return Needs(3_000 + 4_000 * gpu, 20 + rows / 100 + training * self.plan.config.thesis.share, gpu)
+        return Needs(
+            3_000 + 4_000 * gpu, 20 + rows / 100 + training * self.plan.config.thesis.share(*experiment.names), gpu
+        )
 
     def thesis_corpus(self, wildcards: Any, input: Any) -> Needs:
         usual = self.analyse(wildcards, input)

@@ -38,4 +38,4 @@ def data_digest(study: Study) -> str:
     """Changes when a file in the user's folder does."""
     names, folder = wanted_files(study), study.config.thesis.data
     stamps = [stamp(find(name, folder.expanduser())) for name in names] if folder else []
-    return digest(names, folder, stamps, study.config.thesis.share)
+    return digest(names, folder, stamps, study.config.thesis.quick)

@@ -19,7 +19,7 @@ def run(study: Study) -> None:
     chosen = names.isin(wanted or names).to_numpy()
     fold = data.cohort.deconfounded().columns(chosen)
     try:
-        results, about = compare("Chung's tables", fold, list(names[chosen]), config.thesis.share, config.seed)
+        results, about = compare("Chung's tables", fold, list(names[chosen]), config.thesis.share("chung"), config.seed)
     except InputError as error:
         if wanted:
             raise

@@ -33,13 +33,13 @@ def run(study: Study) -> None:
     }
     sets = {name: np.flatnonzero(data.features["feature_set"] == name) for name in study.set_names}
     sets[ALL] = np.arange(len(data.features))
-    fits_a_set = len(data.held_out) if published.by_fold else folds * shortened(SET_REPEATS, config.thesis.share)
+    fits_a_set = len(data.held_out) if published.by_fold else folds * shortened(SET_REPEATS, config.thesis.share())
     n_subsets = len(filters) * len(published.filter_sizes) + len(study.rankers) * len(sizes)
     progress = ProgressLog("The thesis's tables", len(sets) * fits_a_set + n_subsets * len(data.held_out))
     labelled = data.testing.y >= 0
     scoring = CorpusRun(
         *(published, svm_of(config.evaluation), data.cohort, data.testing.rows(labelled), data.held_out.to_numpy()),
-        *(folds, config.thesis.share, config.seed, progress),
+        *(folds, config.thesis.share(), config.seed, progress),
     )
     results = [rows for name, columns in sets.items() for rows in scoring.alone(name, columns)]
     training = [partial(data.training_fold, *place) for place in data.held_out.index]

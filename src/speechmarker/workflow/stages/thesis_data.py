@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from speechmarker.config import Config, Thesis
 from speechmarker.errors import InputError
 from speechmarker.files import write_text
 from speechmarker.progress import log, spoken_duration
@@ -32,28 +33,27 @@ def run(study: Study) -> None:
 
 
 def time_estimate(study: Study, experiments: Sequence[Experiment]) -> str:
-    share = study.config.thesis.share
-    full, quick = (spoken_duration(_seconds(study, experiments, each)) for each in (1.0, share if share < 1 else 0.1))
+    own = study.config.thesis
+    versions = (own.model_copy(update={"quick": quick}) for quick in (False, own.quick or True))
+    full, quick = (spoken_duration(_seconds(study.config, each, experiments)) for each in versions)
     return (
         f"The thesis's rankers need roughly {full} in full, or {quick} with thesis.quick, of one processor's time. "
-        f"This run is {'quick' if share < 1 else 'in full'}."
+        f"This run is {'quick' if own.quick else 'in full'}."
     )
 
 
-def _seconds(study: Study, experiments: Sequence[Experiment], share: float) -> float:
-    config = study.config
+def _seconds(config: Config, thesis: Thesis, experiments: Sequence[Experiment]) -> float:
     seconds = sum(
-        open_runs.estimated_seconds(each, share, config.device)
+        open_runs.estimated_seconds(each, thesis.share(*each.names), config.device)
         if each.runs
-        else chung.estimated_seconds(DATA[each.dataset].shape, share)
+        else chung.estimated_seconds(DATA[each.dataset].shape, thesis.share(*each.names))
         for each in experiments
     )
-    if published := CORPORA.get(config.thesis.corpus or ""):
-        n_folds = published.folds * shortened(published.repeats, share) * published.draws
+    if published := CORPORA.get(thesis.corpus or ""):
+        n_folds = published.folds * shortened(published.repeats, thesis.share()) * published.draws
         for ranker in config.selection.rankers:
             if ranker.method in STEPS:
-                selector = build_selector(
-                    config, ranker.model_copy(update={"steps": shortened(STEPS[ranker.method], share)})
-                )
+                steps = shortened(STEPS[ranker.method], thesis.share())
+                selector = build_selector(config, ranker.model_copy(update={"steps": steps}))
                 seconds += selector.estimated_seconds(published.recordings, config.selection.prescreen.keep, n_folds)
     return seconds

@@ -79,6 +79,6 @@ def _corpus_results(study: Study, name: str) -> CorpusResults:
         features=features,
         notes=notes,
         splits_note=joined(cut_short),
-        share=config.thesis.share,
+        share=config.thesis.share(),
         seed=config.seed,
     )
