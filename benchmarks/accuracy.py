@@ -11,32 +11,45 @@ the workflow runs it, beside LassoNet and mrmr-selection if they are installed. 
 import argparse
 import json
 import time
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import torch
-from protocol import BENCHMARKS, SIZES, extra_trees_rfe, load_benchmark, score_order, standardised_folds
 from scipy import stats
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.preprocessing import scale
 from synthetic import cohort
 from threadpoolctl import threadpool_limits
 from timing import print_header, print_row
 
 from speechmarker.evaluation.biomarkers import stability
-from speechmarker.selection import DFR, MutualInfo, TwoStep
+from speechmarker.selection import MutualInfo, TwoStep
+from speechmarker.selection.elimination import eliminate
 from speechmarker.selection.registry import METHODS
+from speechmarker.thesis.experiments import PROTOCOLS
+from speechmarker.thesis.open_data import BENCHMARKS, Table, load
+from speechmarker.thesis.open_runs import as_fold, judged, published_folds
 
 CLINICAL = ("darwin", "simulated")
-CLINICAL_SIZES = (5, 10, 15, 20, 25)
+EIGHT = [name for name, (*_, checksum) in BENCHMARKS.items() if checksum]
+SUITES = {"eight": PROTOCOLS["benchmarks"], "clinical": replace(PROTOCOLS["benchmarks"], sizes=(5, 10, 15, 20, 25))}
 FILTERS = {"fisher", "pearson", "mutual_info"}
 
 
 def load_clinical(folder, name):
     if name == "simulated":
-        return cohort((50, 50), takes=2, d=1_000, n_valid=10, shift=0.9)
+        return Table(*cohort((50, 50), takes=2, d=1_000, n_valid=10, shift=0.9))
     table = pd.read_csv(Path(folder) / f"{name}.csv")
-    return table.drop(columns=["ID", "class"]).to_numpy(dtype=float), pd.factorize(table["class"])[0], None
+    return Table(table.drop(columns=["ID", "class"]).to_numpy(dtype=float), pd.factorize(table["class"])[0])
+
+
+def extra_trees_rfe(X, y, groups=None, seed=0):
+    """Halves the features at each step, with 100 of scikit-learn's class-balanced trees."""
+    forest = ExtraTreesClassifier(100, class_weight="balanced", random_state=seed)
+    return eliminate(X.shape[1], lambda left: forest.fit(X[:, left], y).feature_importances_, lambda n: n // 2)
 
 
 def lassonet(X, y, groups):
@@ -66,9 +79,7 @@ def ranker(name, suite, fold):
         selector.set_params(random_state=fold)
     if METHODS[name].module_name == "neural.chung":
         selector.set_params(steps=10_000)
-    if suite == "eight" and name == "dfr":
-        selector = DFR(s=100, p=20, class_weight=None)
-    elif suite == "clinical" and METHODS[name].prescreened and name not in FILTERS:
+    if suite == "clinical" and METHODS[name].prescreened and name not in FILTERS:
         # Brute force retrains for every pair, so it gets a shorter list.
         selector = TwoStep(MutualInfo(12 if name == "brute_force" else 50), selector)
     return lambda X, y, groups: selector.fit(X, y, groups).ranking_.argsort()
@@ -78,34 +89,34 @@ def fold_results(arguments, method, name):
     """For each seed and fold: the two scores, the CPU seconds, and the best ten features."""
     eight = arguments.suite == "eight"
     data = (
-        load_benchmark(arguments.data / "benchmarks", name)
+        load(name, arguments.data / "benchmarks" / f"{name}.mat")
         if eight
         else load_clinical(arguments.data / "clinical-tables", name)
     )
     results = []
     for seed in arguments.seeds:
-        for fold, (training, testing) in enumerate(standardised_folds(*data, seed)):
+        for fold, held_out in enumerate(published_folds(data, seed)):
             kept = arguments.cache / f"{name}-{method}-{seed}-{fold}.json"
             if not kept.exists():
+                training = as_fold(data).rows(~held_out)
                 rank, started = ranker(method, arguments.suite, fold), time.process_time()
-                order = rank(*training)
+                order = rank(scale(training.X), training.y, training.groups)
                 seconds = time.process_time() - started
-                scores = score_order(order, training, testing, SIZES if eight else CLINICAL_SIZES)
+                scored = judged(SUITES[arguments.suite], as_fold(data), held_out[None], [order])
+                scores = scored.groupby("metric", sort=False)["value"].mean()
                 kept.write_text(json.dumps([*scores, seconds, *order[:10].tolist()]))
             results.append(json.loads(kept.read_text()))
     return np.array(results), data[0].shape[1]
 
 
 def eight(arguments):
-    results = {
-        method: [fold_results(arguments, method, name)[0] for name in BENCHMARKS] for method in arguments.methods
-    }
+    results = {method: [fold_results(arguments, method, name)[0] for name in EIGHT] for method in arguments.methods}
     print_header("Data", *results)
-    for index, name in enumerate(BENCHMARKS):
+    for index, name in enumerate(EIGHT):
         print_row(name, *("{:.3f} / {:.3f}".format(*each[index][:, :2].mean(axis=0)) for each in results.values()))
     scores = {method: np.array(each)[:, :, :2].mean(axis=2) for method, each in results.items()}
     print_row("Mean", *(f"{each.mean():.4f}" for each in scores.values()))
-    by_seed = {method: each.reshape(len(BENCHMARKS), -1, 5).mean(axis=(0, 2)) for method, each in scores.items()}
+    by_seed = {method: each.reshape(len(EIGHT), -1, 5).mean(axis=(0, 2)) for method, each in scores.items()}
     print_row("By seed", *(", ".join(f"{mean:.3f}" for mean in each) for each in by_seed.values()))
     print_row("CPU s a fold", *(f"{np.array(each)[:, :, 2].mean():.1f}" for each in results.values()))
     first, *others = scores

@@ -111,3 +111,23 @@ class PlainDFR(PlainLoop):
     def scores(self):
         first = self.selector[0]
         return -self.selector[1:](first.weight.T + first.bias)[:, 0].cpu().numpy()
+
+
+class PlainGated:
+    """One network behind a gate on each input, which is drawn as dropout if `relaxed`."""
+
+    def __init__(self, X, y, hidden, relaxed):
+        self.X, self.y, self.relaxed = torch.tensor(X), torch.tensor(y), relaxed
+        self.network = perceptron([X.shape[1], *hidden, y.max() + 1], lambda _: [nn.ReLU()])
+        self.gates = nn.Parameter(torch.ones(X.shape[1], dtype=torch.float64))
+        self.adam = torch.optim.Adam([*self.network.parameters(), self.gates])
+
+    def round(self):
+        for rows in torch.randint(len(self.y), (2, BATCH)):
+            x, factors = self.X[rows], self.gates
+            if self.relaxed:
+                factors = 1 - torch.sigmoid((self.gates + torch.logit(torch.rand_like(x))) / 0.1)
+            loss = nn.functional.cross_entropy(self.network(x * factors), self.y[rows]) + 0.01 * factors.abs().sum()
+            self.adam.zero_grad()
+            loss.backward()
+            self.adam.step()

@@ -5,9 +5,7 @@
 The recordings are 1.5 s cuts of the demo's speech under fresh noise, four to a speaker.
 """
 
-import json
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import soundfile
-from timing import CHECKOUT, print_header, print_row, program
+from timing import CHECKOUT, make_study, print_header, print_row, program
 
 from speechmarker.audio.decode import SAMPLE_RATE, decode
 
@@ -43,8 +41,7 @@ def write_study(folder, count):
         )
         rows.append(f"s{number // 4},{label},{number}.wav")
     (folder / "recordings.csv").write_text("\n".join(rows))
-    (folder / "config.yaml").write_text(json.dumps(CONFIG))
-    shutil.copy(CHECKOUT / "Snakefile", folder)
+    make_study(folder, **CONFIG)
 
 
 def watched_run(folder):

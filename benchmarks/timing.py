@@ -1,5 +1,8 @@
 """Timing on a machine whose speed drifts: rivals take turns, and each keeps its best turn."""
 
+import json
+import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -31,3 +34,29 @@ def print_header(*titles):
     print()
     print_row(*titles)
     print_row(*["---"] * len(titles))
+
+
+def seconds_of(work, *arguments, **options):
+    """By the clock on the wall, since a second core is part of what is timed."""
+    started = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - started
+
+
+def command_seconds(name, *arguments, cwd=None):
+    return seconds_of(subprocess.run, [program(name), *arguments], cwd=cwd, check=True, capture_output=True)
+
+
+def script_seconds(name, *files):
+    return command_seconds("python", Path(__file__).with_name("plain_scripts.py"), name, *files)
+
+
+def make_study(folder, **config):
+    folder.mkdir(exist_ok=True)
+    (folder / "config.yaml").write_text(json.dumps(config))
+    shutil.copy(CHECKOUT / "Snakefile", folder)
+    return folder
+
+
+def ratio(theirs, ours):
+    return f"{theirs / ours:.{1 if theirs < 10 * ours else 0}f}×"

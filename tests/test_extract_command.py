@@ -7,7 +7,7 @@ import pandas as pd
 from sounds import DEMO, silence, write_wav
 from writing import chat
 
-from speechmarker import extract
+from speechmarker import extract, extract_all
 
 AUDIO, TRANSCRIPT = DEMO / "audio" / "S01_garden.opus", DEMO / "transcripts" / "S01_garden.cha"
 
@@ -60,3 +60,10 @@ def test_mistakes_are_named(tmp_path):
         finished = command(*arguments)
         assert finished.returncode == 1
         assert message in finished.stderr
+
+
+def test_extract_all_gives_what_extract_does():
+    files = sorted((DEMO / "audio").iterdir())[:3]
+    table = extract_all("emobase", files)
+    assert list(table.index) == [file.stem for file in files]
+    assert table.iloc[2].equals(extract("emobase", audio=files[2]))

@@ -1,5 +1,6 @@
 """The `speechmarker` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import io
 import logging
 import sys
 from pathlib import Path
@@ -71,10 +72,10 @@ def extract(
 ) -> None:
     """Measure one feature set on some files, with no study. A file that yields nothing gets an empty row."""
     from speechmarker.config_file import parse_options
-    from speechmarker.features.standalone import extract_files
+    from speechmarker.features.standalone import write_features
 
     settings = {"language": language, "tagger": tagger, "retag": retag, "model": model, "device": device}
-    extract_files(feature_set, files, output, participant, settings | parse_options(option or []))
+    write_features(feature_set, files, output, participant, settings | parse_options(option or []))
 
 
 @app.command()
@@ -112,6 +113,8 @@ def predict(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("speechmarker")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())

@@ -15,6 +15,8 @@ from speechmarker.files import read_text
 
 MOST_MEGABYTES = 1
 _MOST_ALIASES = 20
+# A key that is itself a mapping, as in {{name}}, raises TypeError, and an impossible date ValueError.
+_UNREADABLE = (YAMLError, RecursionError, ValueError, TypeError)
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -24,7 +26,7 @@ def read_settings(path: Path) -> dict[str, Any]:
         if sum(isinstance(event, AliasEvent) for event in YAML().parse(text)) > _MOST_ALIASES:
             raise InputError(f"{path}: has over {_MOST_ALIASES} aliases (*name), the limit. Write the values out.")
         settings = YAML().load(text)
-    except (YAMLError, RecursionError, ValueError) as error:
+    except _UNREADABLE as error:
         if isinstance(error, InputError):
             raise
         mark = getattr(error, "problem_mark", None)
@@ -45,7 +47,7 @@ def parse_options(options: Iterable[str]) -> dict[str, Any]:
         name, equals, value = option.partition("=")
         try:
             parsed[name.strip()] = YAML(typ="safe").load(value if equals else "[")
-        except YAMLError:
+        except _UNREADABLE:
             raise InputError(f"The option '{option}' cannot be read. Write it as name=value.") from None
     return parsed
 

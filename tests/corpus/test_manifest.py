@@ -12,6 +12,7 @@ from speechmarker import InputError
 from speechmarker.config import Corpus
 from speechmarker.corpus.feature_table import read_feature_table
 from speechmarker.corpus.manifest import check_class_sizes, read_manifest
+from speechmarker.corpus.segmentation import read_segmentation
 from speechmarker.corpus.sheet_files import read_sheet
 from speechmarker.errors import Problems
 
@@ -217,3 +218,8 @@ def test_a_table_beside_recordings_is_joined_on_recording():
         table["f"], pd.Series([np.nan, 2.5, np.inf, np.nan], list("abcd")), check_names=False
     )
     assert list(table) == ["f"]
+
+
+def test_a_row_of_totals_is_nobody_in_a_segmentation():
+    Path("s.csv").write_text("speaker,begin,end\nPAR,0,1500\nPAR,2000,3000\nTotal,2000,4500\n")
+    assert read_segmentation(Path("s.csv"), None) == [(0, 1.5, "par"), (2, 3, "par")]

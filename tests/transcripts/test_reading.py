@@ -1,4 +1,5 @@
 import json
+import os
 from contextlib import suppress
 
 import pytest
@@ -177,7 +178,11 @@ def test_faulty_files_are_explained(tmp_path, name, content, message):
         read_transcript(tmp_path / name)
 
 
-@settings(max_examples=300)
+def test_terminal_colours_are_not_text():
+    assert speech_of(parse_transcript("\x1b[38;5;71m the boy\x1b[0m falls [laughs]"), None).text == "the boy falls"
+
+
+@settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 300)))
 @given(st.sampled_from(sorted(WRITERS)), st.data())
 def test_damage_never_raises_anything_but_an_input_error(suffix, data):
     text = WRITERS[suffix](DIALOGUE).replace(

@@ -109,6 +109,7 @@ def test_a_table_with_three_classes_a_test_split_and_awkward_text(tmp_path):
     table = simulated_table((16, 12, 12), ["<script>x</script>", "=1+1", "輕度 $a$"]).rename(columns={"f0": "@f0"})
     table["split"] = np.where(table["speaker"].astype(int) % 4 == 0, "test", "train")
     table.loc[table["speaker"] == "000", "label"] = ""
+    table["speaker"] = table["speaker"].replace({"001": "<script>y</script>", "002": "=2+2"})
     table.loc[3, "f5"], table["constant"], table["empty"] = np.inf, 1.5, np.nan
     study = table_study(
         tmp_path, table, selection={"rankers": "fisher", "sizes": [2, 40]}, evaluation={"folds": 3, "calibrate": True}
@@ -129,7 +130,9 @@ def test_a_table_with_three_classes_a_test_split_and_awkward_text(tmp_path):
     assert scores["fisher", 2, "test"] > 0.7
 
     assert set(study.result("tables/biomarkers.csv")["feature"][:2]) == {"'@f0", "f1"}
-    assert "infinite in f5" in set(study.result("tables/quality.csv")["problem"])
+    quality = study.result("tables/quality.csv")
+    assert "infinite in f5" in set(quality["problem"])
+    assert not quality["speaker"].astype(str).str.startswith("=").any()
     page = (tmp_path / "results" / "report.html").read_text()
     assert "<script>" not in page
     assert "&lt;script&gt;x" in page

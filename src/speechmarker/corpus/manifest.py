@@ -191,7 +191,8 @@ def _splits(columns: Columns, included: list[bool], problems: Problems) -> list[
 
 def _covariate(columns: Columns, column: str, problems: Problems) -> np.ndarray | list[str | None]:
     try:
-        return columns.sheet.numbers(column)
+        numbers = columns.sheet.numbers(column)
+        return np.where(np.isinf(numbers), np.nan, numbers)
     except InputError as error:
         values = unify_spellings(columns.sheet.text(column))
         # One cell such as "90+" would otherwise turn every age into a category of its own.

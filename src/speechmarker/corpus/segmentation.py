@@ -7,9 +7,10 @@ from speechmarker.corpus.labels import label_key
 from speechmarker.corpus.sheet_files import read_sheet
 from speechmarker.errors import InputError, some_of
 from speechmarker.files import check_readable, read_text
-from speechmarker.spans import Turn
+from speechmarker.spans import Turn, total_length
 
 _MOST_MEGABYTES = 50
+_SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
 def read_segmentation(path: Path, audio: Path | None) -> list[Turn]:
@@ -32,11 +33,13 @@ def _read_table(path: Path) -> dict[int, Turn]:
         begins, ends = sheet.numbers(begin), sheet.numbers(end)
     except InputError as error:
         raise InputError(f"{str(error).partition(' Set corpus')[0]} Write whole milliseconds, as in 2100.") from None
-    if (ends - begins).mean() < 100:
-        raise InputError(f"{path}: its times look like seconds. Give them in milliseconds.")
-    return dict(
-        zip(sheet.row_numbers, map(Turn, begins / 1e3, ends / 1e3, map(label_key, sheet.text(speaker))), strict=True)
+    turns = zip(
+        sheet.row_numbers, map(Turn, begins / 1e3, ends / 1e3, map(label_key, sheet.text(speaker))), strict=True
     )
+    spoken = {row: turn for row, turn in turns if turn.speaker not in _SUMMARY_ROWS}
+    if 0 <= total_length(turn[:2] for turn in spoken.values()) < 0.1 * len(spoken):
+        raise InputError(f"{path}: its times look like seconds. Give them in milliseconds.")
+    return spoken
 
 
 def _read_rttm(path: Path, audio: Path | None) -> dict[int, Turn]:

@@ -12,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from speechmarker.corpus.numbers import evident_marks, readings
+from speechmarker.corpus.numbers import MISSING, evident_marks, readings
 from speechmarker.errors import InputError, some_of
+
+_SWAPPED_MARKS = str.maketrans(".,", ",.")
 
 
 def name_key(name: str) -> str:
@@ -70,9 +72,15 @@ class Sheet:
         cells = self.cells[column]
         if isinstance(cells, np.ndarray):
             return cells.astype(float)
-        if self._points_are_decimal:
+        # Most columns are plain numbers with perhaps a gap, which need no look at each cell.
+        if self._usual_mark == ".":
             with suppress(ValueError, TypeError):
                 return np.array(cells, dtype=float)
+        if self._usual_mark:
+            with suppress(ValueError, AttributeError):
+                swaps = _SWAPPED_MARKS if self._usual_mark == "," else {}
+                plain = ["nan" if cell.casefold() in MISSING else cell.translate(swaps) for cell in cells]
+                return np.array(plain, dtype=float)
         typed = [cell for cell in cells if isinstance(cell, str)]
         marks = {self.decimal} if self.decimal else evident_marks(typed) or self._marks
         return np.array([self._number(column, index, marks) for index in range(len(cells))], dtype=float)
@@ -97,11 +105,14 @@ class Sheet:
 
     @cached_property
     def _marks(self) -> set[str]:
+        if self.separator:
+            return set().union(*map(evident_marks, self.cells.values()))
         columns = (cells for cells in self.cells.values() if not isinstance(cells, np.ndarray))
         return evident_marks(cell for cell in chain.from_iterable(columns) if isinstance(cell, str))
 
     @cached_property
-    def _points_are_decimal(self) -> bool:
-        if self.decimal:
-            return self.decimal == "."
-        return self._marks == {"."} or (not self._marks and self.separator != ";")
+    def _usual_mark(self) -> str | None:
+        """The decimal mark of the whole sheet, if there is no doubt about it."""
+        if self.decimal or len(self._marks) == 1:
+            return self.decimal or next(iter(self._marks))
+        return "." if not self._marks and self.separator != ";" else None

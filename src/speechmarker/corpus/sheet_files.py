@@ -14,7 +14,9 @@ from speechmarker.errors import InputError, Problems, some_of
 from speechmarker.files import check_readable, read_text
 
 MOST_MEGABYTES = 1_000
-_HEADER_WITHIN_ROWS = 50
+# A file that is compressed can be small and still past this. The reader of workbooks has the same limit.
+MOST_CELLS = 100_000_000
+_HEADER_WITHIN_ROWS, _HEADER_WITHIN_CHARACTERS = 50, 2**23
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 
 Row = tuple[int, Sequence[Any]]
@@ -30,7 +32,8 @@ def read_sheet(path: Path, expected: Collection[str], *, worksheet: str | None =
     else:
         text = read_text(path, MOST_MEGABYTES)
         csv.field_size_limit(2**25)
-        separator = max(",;\t|", key=lambda candidate: _best_header(_sample(path, text, candidate), keys)[0])
+        start = text[:_HEADER_WITHIN_CHARACTERS]
+        separator = max(",;\t|", key=lambda candidate: _best_header(_sample(path, start, candidate), keys)[0])
         sheet = _from_rows(path, list(_text_rows(path, text, separator)), keys)
         sheet.separator = separator
     if not sheet.row_numbers:
@@ -51,8 +54,8 @@ def _text_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
-                yield line, [cell.strip() for cell in cells]
+            if any(stripped := list(map(str.strip, cells))):
+                yield line, stripped
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
@@ -132,7 +135,10 @@ def _read_parquet(path: Path) -> Sheet:
     import pyarrow.parquet as pq
 
     try:
-        table = pq.ParquetFile(path).read()
+        file = pq.ParquetFile(path)
+        if (n_cells := file.metadata.num_rows * file.metadata.num_columns) > MOST_CELLS:
+            raise InputError(f"{path}: has {n_cells:,} cells, and the limit is {MOST_CELLS:,}. Leave some columns out.")
+        table = file.read()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path}: cannot be read as Parquet ({error}). Write it again.") from None
     Problems(_repeated(path, table.column_names)).raise_if_any()

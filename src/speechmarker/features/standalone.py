@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -60,12 +60,37 @@ def extract(
     return pd.Series(result, names, name=feature_set)
 
 
-def extract_files(
+def extract_all(
+    feature_set: str, files: Iterable[str | Path], *, participant: str | None = None, **settings: Any
+) -> pd.DataFrame:
+    """A row for each recording, measured on every core or in batches. The settings are those of `extract`.
+
+    Audio and a transcript with one stem are one recording. One that yields nothing is logged, and is all NaN.
+    """
+    if isinstance(files, str | Path):
+        raise InputError(f"extract_all takes a list of files, and was given only {files}. Put it in a list.")
+    paths = [Path(file).expanduser() for file in files]
+    return _measure_files(feature_set, paths, participant, settings)[0].set_index("recording")
+
+
+def write_features(
     feature_set: str, files: Sequence[Path], output: Path | None, participant: str | None, settings: dict[str, Any]
 ) -> None:
     """Write a row for each recording among `files` to `output`, or print them."""
     if output and output.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"{output}: the output's name must end in .csv or .parquet.")
+    table, provenance = _measure_files(feature_set, files, participant, settings)
+    if output is None:
+        print(to_csv(table), end="")
+    elif output.suffix.lower() == ".csv":
+        write_csv(output, table)
+    else:
+        write_parquet(output, table, feature_set=feature_set, **provenance)
+
+
+def _measure_files(
+    feature_set: str, files: Sequence[Path], participant: str | None, settings: dict[str, Any]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     sources = sources_of_files(files, participant)
     extractor, _, listener = extractor_for(feature_set, sources, settings)
     recordings, problems = [Recording(source) for source in sources], Problems()
@@ -77,16 +102,11 @@ def extract_files(
     results = dict(zip(recording_names(sources), measure_each(feature_set, extractor, recordings), strict=True))
     table, provenance = feature_file(extractor, results)
     reasons = [f"{name}: {feature_set} cannot be measured: {why}." for name, why in provenance["unmeasured"].items()]
-    if len(reasons) == len(results):
+    if reasons and len(reasons) == len(results):
         raise InputError(*reasons)
     for reason in reasons:
         log.warning("%s Its row is empty.", reason)
-    if output is None:
-        print(to_csv(table), end="")
-    elif output.suffix.lower() == ".csv":
-        write_csv(output, table)
-    else:
-        write_parquet(output, table, feature_set=feature_set, **provenance)
+    return table, provenance
 
 
 def extractor_for(

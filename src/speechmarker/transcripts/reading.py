@@ -26,6 +26,8 @@ _FORMATS: list[tuple[Callable[[str], Transcript], tuple[str, ...], str]] = [
     (read_plain, (".txt", ".lab"), r"(?!)"),
 ]
 SUFFIXES = {suffix: reader for reader, suffixes, _ in _FORMATS for suffix in suffixes}
+# As in whisper.cpp's printed output. Its bracket would open a comment.
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _NOT_READ = {".doc", ".docx", ".odt", ".pdf", ".rtf", ".csv", ".tsv", ".xlsx", ".xml", ".html", ".trs"}
 
 
@@ -41,6 +43,7 @@ def read_transcript(path: Path) -> Transcript:
 def parse_transcript(text: str, suffix: str = "") -> Transcript:
     if "\0" in text:
         raise InputError("is not a text file. Save it as text.")
+    text = _TERMINAL_COLOUR.sub("", text)
     if not text.strip():
         return Transcript(())
     marked = (reader for reader, _, mark in _FORMATS if re.search(mark, text[:20_000]))

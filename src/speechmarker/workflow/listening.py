@@ -6,6 +6,7 @@ from pathlib import Path
 from speechmarker.corpus.source import Source
 from speechmarker.features.listening import Heard, Listener
 from speechmarker.features.registry import LISTENING_MODELS
+from speechmarker.fingerprint import content_digest, digest
 from speechmarker.models import resolve_revision
 from speechmarker.storage import Store, read_parquet
 from speechmarker.workflow import paths
@@ -41,3 +42,18 @@ def heard_in(study: Study, shard: int) -> dict[str, Heard]:
 def heard_sources(study: Study, heard: dict[str, Heard]) -> dict[str, Source]:
     sources = study.manifest.sources
     return {name: heard[name].added_to(source) if name in heard else source for name, source in sources.items()}
+
+
+def export_key(transcript: Path) -> str:
+    """The store holds this for a file as we wrote it."""
+    return digest("exported", content_digest(transcript))
+
+
+def unused_corrections(study: Study) -> list[Path]:
+    """Transcripts that the user has changed where we wrote them, and that no row names."""
+    named = {content_digest(each.transcript) for each in study.manifest.sources.values() if each.transcript}
+    store, written = (
+        Store(paths.STORE),
+        (file for kind in ("TextGrid", "cha") for file in paths.TRANSCRIPTS.glob(f"*.{kind}")),
+    )
+    return sorted(file for file in written if not store.get(export_key(file)) and content_digest(file) not in named)

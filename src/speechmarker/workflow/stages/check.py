@@ -14,7 +14,7 @@ from speechmarker.storage import Store
 from speechmarker.transcripts.taggers import load_tagger
 from speechmarker.transcripts.tagging import TAGGER
 from speechmarker.workflow import paths
-from speechmarker.workflow.listening import listener_of, pin_models
+from speechmarker.workflow.listening import listener_of, pin_models, unused_corrections
 from speechmarker.workflow.quality import (
     LEFT_OUT,
     Finding,
@@ -92,6 +92,8 @@ def check_thoroughly(study: Study, problems: Problems) -> list[Finding]:
             with problems.collect():
                 found = {name: each.origin for name, each in inspections.items()}
                 check_origins(analysis.manifest, transcript_origins(analysis.manifest, found))
+    if paths.TRANSCRIPTS.is_dir() and not problems and (corrected := unused_corrections(study)):
+        log.warning("%s: corrected, and not used. Name each in the manifest's `transcript` column.", some_of(corrected))
     if left_out(findings):
         with problems.collect():
             check_losses(manifest, findings, study.fewest_in_a_class)

@@ -10,13 +10,13 @@ import pandas as pd
 from speechmarker.features.listening import Heard
 from speechmarker.features.recording import Recording
 from speechmarker.files import write_text
-from speechmarker.fingerprint import code_digest, content_digest, digest
+from speechmarker.fingerprint import code_digest, digest
 from speechmarker.progress import ProgressLog, log
 from speechmarker.storage import Store, write_parquet
 from speechmarker.transcripts.reading import parse_transcript
 from speechmarker.transcripts.writing import as_chat
 from speechmarker.workflow import paths
-from speechmarker.workflow.listening import listener_of, pin_models
+from speechmarker.workflow.listening import export_key, listener_of, pin_models
 from speechmarker.workflow.study import Study
 
 
@@ -48,6 +48,6 @@ def _export(recording: str, textgrid: str, language: str, audio: Path, store: St
     stem = "".join(each if each.isalnum() or each in " _-@#" else quote(each, safe="") for each in recording)
     for suffix, text in (("TextGrid", textgrid), ("cha", as_chat(parse_transcript(textgrid), language, audio.stem))):
         path = paths.TRANSCRIPTS / f"{stem}.{suffix}"
-        if not path.exists() or store.get(digest("exported", content_digest(path))):
+        if not path.exists() or store.get(export_key(path)):
             write_text(path, text)
-            store.put(digest("exported", content_digest(path)), ours=True)
+            store.put(export_key(path), ours=True)
