@@ -67,3 +67,10 @@ def test_extract_all_gives_what_extract_does():
     table = extract_all("emobase", files)
     assert list(table.index) == [file.stem for file in files]
     assert table.iloc[2].equals(extract("emobase", audio=files[2]))
+
+
+def test_a_folder_stands_for_its_recordings(tmp_path):
+    for file in (AUDIO, TRANSCRIPT):
+        shutil.copy(file, tmp_path)
+    (tmp_path / "notes.txt").write_text("not a transcript")
+    assert extract_all("pause", [tmp_path]).equals(extract_all("pause", [AUDIO, TRANSCRIPT]))

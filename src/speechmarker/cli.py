@@ -56,7 +56,9 @@ def check(
 @app.command()
 def extract(
     feature_set: Annotated[str, typer.Argument(help="A set's name, such as egemaps or lexical.")],
-    files: Annotated[list[Path], typer.Argument(help="Audio and transcripts. Two with one stem are one recording.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Audio, transcripts or folders. Two with one stem are one recording.")
+    ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .csv or .parquet file; else CSV is printed.")
     ] = None,
@@ -82,7 +84,7 @@ def extract(
 def predict(
     model: Annotated[Path, typer.Argument(help="A study's results/model folder.")],
     files: Annotated[
-        list[Path] | None, typer.Argument(help="Audio and transcripts. Two with one stem are one recording.")
+        list[Path] | None, typer.Argument(help="Audio, transcripts or folders. Two with one stem are one recording.")
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Also write a .csv file.")] = None,
     table: Annotated[Path | None, typer.Option(help="Ready-made features, if the study had a table.")] = None,
@@ -93,11 +95,11 @@ def predict(
     """Score new recordings with a study's model, and show the features behind each score."""
     from speechmarker.corpus.identity import recording_names
     from speechmarker.features.standalone import sources_of_files
+    from speechmarker.files import check_output
     from speechmarker.predict import DISCLAIMER, Predictor, as_table, as_text
     from speechmarker.storage import write_csv
 
-    if output and output.suffix.lower() != ".csv":
-        raise InputError(f"{output}: the output's name must end in .csv.")
+    check_output(output, ".csv")
     predictor, predictions = Predictor.load(model, device), []
     sources = sources_of_files(files or [], participant or predictor.model.participant)
     covariates = dict(each.partition("=")[::2] for each in covariate or [])
@@ -122,3 +124,5 @@ def main() -> None:
         app()
     except InputError as error:
         sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'speechmarker'}: {error.strerror or error}.")

@@ -127,7 +127,7 @@ class Corpus(Section):
     layout: Annotated[Literal["adress", "adresso", "ad2021", "folders"], AnyCase] | None = None
     """In place of `recordings`: how the corpus at `root` is laid out."""
     root: Path | None = None
-    """The corpus's folder."""
+    """The corpus's folder. A manifest's paths start from it, and by default from the manifest's own folder."""
     paths: dict[str, Path] = {}
     """Parts of the layout that lie elsewhere, as in `{test_labels: ../labels.txt}`. They start from `root`."""
     table: Path | None = None
@@ -165,7 +165,7 @@ class Corpus(Section):
     def _has_input(self) -> Self:
         if not (self.has_recordings or self.table):
             raise ValueError("needs `recordings` (a manifest), `layout` or `table` (ready-made features).")
-        if bool(self.layout) != bool(self.root) or (self.layout and self.recordings):
+        if self.layout and (self.recordings or not self.root):
             raise ValueError("takes `layout` together with `root`, and then no `recordings`.")
         return self
 

@@ -1,5 +1,6 @@
 """Reading users' text, and writing files so that a killed job never leaves half of one."""
 
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,17 @@ def check_readable(path: Path, most_megabytes: int) -> None:
         raise InputError(f"{path}: is not a file. Correct the path.")
     if size > most_megabytes * 2**20:
         raise InputError(f"{path}: is {size / 2**20:,.0f} MB, and the limit is {most_megabytes} MB. Split it.")
+
+
+def check_output(path: Path | None, *suffixes: str) -> None:
+    """So that a long job does not end at a file that cannot be written."""
+    if not path:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
+    nearest = next(folder for folder in path.absolute().parents if folder.exists())
+    if path.is_dir() or not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{path}: cannot be written. Name a file in a folder of your own.")
 
 
 def read_text(path: Path, most_megabytes: int) -> str:

@@ -223,3 +223,10 @@ def test_a_table_beside_recordings_is_joined_on_recording():
 def test_a_row_of_totals_is_nobody_in_a_segmentation():
     Path("s.csv").write_text("speaker,begin,end\nPAR,0,1500\nPAR,2000,3000\nTotal,2000,4500\n")
     assert read_segmentation(Path("s.csv"), None) == [(0, 1.5, "par"), (2, 3, "par")]
+
+
+def test_bare_file_names_are_found_under_root():
+    content, files = "speaker,label,audio\na,0,a.wav\nb,1,b.wav\n", ["sound/a.wav", "sound/b.wav"]
+    with pytest.raises(InputError, match=r"Set corpus\.root"):
+        load(content, files=files)
+    assert load(content, root="sound").sources["a"].audio == Path("sound/a.wav")

@@ -183,7 +183,8 @@ def read_layout(name: str, root: Path, paths: Mapping[str, Path]) -> Sheet:
     rows = list(read(Places(root, usual, paths)))
     if not rows:
         raise InputError(
-            f"{root}: holds no recordings in the layout `{name}`, but has {some_of(root.iterdir(), 5) or 'nothing'}."
+            f"{root}: holds no recordings in the layout `{name}`, but has {some_of(root.iterdir(), 5) or 'nothing'}. "
+            "Correct corpus.root, or list the recordings in a spreadsheet and name that as corpus.recordings."
         )
     columns = dict.fromkeys(column for row in rows for column in row)
     places = [str(row.get("audio") or row.get("transcript")) for row in rows]

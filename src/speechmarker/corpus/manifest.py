@@ -219,22 +219,25 @@ def _sources(columns: Columns, included: list[bool], corpus: Corpus, problems: P
         with problems.collect():
             numbers[role] = sheet.numbers(columns.roles[role])
     cells = zip(*map(columns.text, ("audio", "transcript", "text", "participant", "segmentation")), strict=True)
-    sources = []
+    sources, folder = [], corpus.root.expanduser() if corpus.root else sheet.path.parent
     for index, (audio, transcript, text, participant, segmentation) in enumerate(cells):
         start, end, channel = (None if np.isnan(each[index]) else float(each[index]) for each in numbers.values())
         source = Source(
-            audio=_file(sheet.path.parent, audio),
+            audio=_file(folder, audio),
             start=start,
             end=end,
             channel=None if channel is None else int(channel) if channel.is_integer() else 0,
-            transcript=_file(sheet.path.parent, transcript),
+            transcript=_file(folder, transcript),
             text=text or None,
             participant=participant or corpus.participant,
-            segmentation=_file(sheet.path.parent, segmentation),
+            segmentation=_file(folder, segmentation),
         )
         sources.append(source)
         if included[index]:
             problems.extend(f"{sheet.place(index)}: {fault}" for fault in source.faults())
+    files = [file for source in sources for file in source.files]
+    if len(files) > 1 and not any(file.exists() for file in files):
+        problems.insert(0, f"{sheet.path}: none of its files is under {folder}/. Set corpus.root to their folder.")
     return sources
 
 

@@ -36,7 +36,9 @@ class Source:
     def faults(self) -> Iterator[str]:
         """What is wrong, as far as can be told without opening a file."""
         for file in self.files:
-            if not file.is_file():
+            if file.is_dir():
+                yield f"{file} is a folder. Name a file in it."
+            elif not file.is_file():
                 alike = [name for name in _listing(file.parent) if name.casefold().startswith(file.stem.casefold())]
                 yield f"there is no file {file}. {suggestion(file.name, alike) if alike else 'Correct the path.'}"
         if not 0 <= (self.start or 0) < (1e8 if self.end is None else self.end) <= 1e8:

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from speechmarker.corpus.identity import recording_names
+from speechmarker.corpus.layouts import AUDIO, files_in
 from speechmarker.corpus.source import Source
 from speechmarker.errors import InputError, Problems, Unmeasurable, suggestion
 from speechmarker.features.extractor import Context, Extractor, attempt
@@ -17,6 +18,7 @@ from speechmarker.features.listening import Listener
 from speechmarker.features.measuring import feature_file, measure_each
 from speechmarker.features.recording import Recording
 from speechmarker.features.registry import FEATURE_SETS, LISTENING_MODELS
+from speechmarker.files import check_output
 from speechmarker.parameters import build, check_parameters
 from speechmarker.progress import log
 from speechmarker.storage import to_csv, write_csv, write_parquet
@@ -77,8 +79,7 @@ def write_features(
     feature_set: str, files: Sequence[Path], output: Path | None, participant: str | None, settings: dict[str, Any]
 ) -> None:
     """Write a row for each recording among `files` to `output`, or print them."""
-    if output and output.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(f"{output}: the output's name must end in .csv or .parquet.")
+    check_output(output, ".csv", ".parquet")
     table, provenance = _measure_files(feature_set, files, participant, settings)
     if output is None:
         print(to_csv(table), end="")
@@ -135,9 +136,9 @@ def _built(name: str, settings: str) -> tuple[Extractor, pd.Index, Listener]:
 
 
 def sources_of_files(files: Sequence[Path], participant: str | None) -> list[Source]:
-    """A source for each file, but one for an audio file and a transcript that alone share a stem."""
+    """A source for each file, but one for an audio file and a transcript that alone share a stem. Folders are opened."""
     by_stem: dict[str, list[Path]] = {}
-    for file in dict.fromkeys(files):
+    for file in dict.fromkeys(file for given in files for file in _files_at(given)):
         by_stem.setdefault(file.stem, []).append(file)
     sources = []
     for alike in by_stem.values():
@@ -154,3 +155,12 @@ def sources_of_files(files: Sequence[Path], participant: str | None) -> list[Sou
             ]
     Problems(fault for source in sources for fault in source.faults()).raise_if_any()
     return sources
+
+
+def _files_at(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    sounds, words = files_in(path, AUDIO), files_in(path, set(SUFFIXES))
+    if not (sounds or words):
+        raise InputError(f"{path}: has no audio or transcripts directly in it. Name the folder that does.")
+    return [*sounds.values(), *(file for stem, file in words.items() if stem in sounds or not sounds)]

@@ -21,6 +21,8 @@ def load_study(config_files: Sequence[Path] = (), overrides: Mapping[str, Any] |
     This makes only the quick checks. But if one fails it makes all the rest, to list every problem at once.
     """
     first, *later = config_files or [Path("config.yaml")]
+    if not first.exists():
+        raise InputError(f"There is no {first} here. Go to a study's folder, or make one: speechmarker init my-study")
     settings = read_settings(first)
     for changes in (*map(read_settings, later), overrides or {}):
         overridden(settings, changes)
