@@ -16,7 +16,6 @@ setup: .venv/installed
 
 demo: setup
 	$(BIN)/snakemake --cores $(CORES)
-	@echo "Open results/report.html"
 
 # So that the tests run a real tagger.
 .venv/spacy-models/installed: .venv/installed

@@ -58,7 +58,7 @@ def config_page():
     parts = [
         "# Config reference\n",
         NOTICE,
-        "Only `corpus` is required, with `recordings` or `table`. Paths start from the study's folder.\n"
+        "Only `corpus` is required, with `recordings`, `layout` or `table`. Paths start from the study's folder.\n"
         "`snakemake --config seed=1` overrides a key, and `--configfile other.yaml` replaces the file.\n",
         table(["Key", "Default", "Meaning"], keys(Config)),
         "## Options of feature sets\n",

@@ -1,22 +1,17 @@
 import re
 
 import pytest
+from manual import MANUAL, examples
 from ruamel.yaml import YAML
 from sounds import CHECKOUT
 from write_reference import DOCS, PAGES
 
 from speechmarker.config import Config
 
-MANUAL = [CHECKOUT / "README.md", *sorted(DOCS.glob("*.md"))]
-
 
 @pytest.mark.parametrize("page", PAGES)
 def test_the_reference_pages_are_current(page):
     assert (DOCS / page).read_text(encoding="utf-8") == PAGES[page](), "Run scripts/write_reference.py"
-
-
-def examples(language):
-    return [block for page in MANUAL for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)]
 
 
 def test_the_configs_in_the_manual_are_valid():
@@ -30,6 +25,7 @@ def test_the_python_in_the_manual_runs(monkeypatch):
     for block in examples("python"):
         exec(block, names)
     assert names["selector"].get_support().sum() == 5
+    assert len(names["table"]) == 80
     assert names["pitch"].between(50, 500).all()
 
 

@@ -1,6 +1,7 @@
 """From the wheel, and on a cluster."""
 
 import re
+import shlex
 import shutil
 import site
 import subprocess
@@ -8,8 +9,9 @@ import sys
 
 import pandas as pd
 import pytest
+from manual import examples
 from slurm import run_with_slurm
-from sounds import CHECKOUT
+from sounds import CHECKOUT, DEMO
 from studies import StudyFolder
 
 from speechmarker import InputError
@@ -48,6 +50,23 @@ def local(tmp_path_factory):
 @pytest.mark.xdist_group("deployment")
 def test_the_wheel_runs_a_study(local):
     assert "a balanced accuracy of" in (local.folder / "results" / "report.html").read_text()
+
+
+@pytest.mark.xdist_group("deployment")
+def test_the_commands_in_the_manual_run(local, tmp_path):
+    shutil.copytree(local.folder, tmp_path, dirs_exist_ok=True)
+    study = StudyFolder(tmp_path, SMALL)
+    for name in ("a.wav", "b.mp3", "new.wav"):
+        shutil.copy(DEMO / "audio" / "S01_garden.opus", tmp_path / name)
+    shutil.copy(DEMO / "transcripts" / "S01_garden.cha", tmp_path / "new.cha")
+    commands = {tuple(shlex.split(line, comments=True)) for block in examples("console") for line in block.splitlines()}
+    for program, *arguments in commands:
+        # This suite is what installing leads to, and whole studies are run by other tests.
+        if program not in ("make", "pip", "cd"):
+            study.command(program, *arguments, *["--dry-run"] * (program == "snakemake"))
+    assert len(pd.read_csv(tmp_path / "features.csv")) == 2
+    assert len(pd.read_parquet(tmp_path / "features.parquet")) == 80
+    assert pd.read_csv(tmp_path / "scores.csv")["predicted"].isin(["control", "affected"]).all()
 
 
 @pytest.mark.xdist_group("deployment")

@@ -132,7 +132,7 @@ def encoder_weights() -> Path:
     package = find_spec("resemblyzer")
     if not package or not package.origin:
         raise InputError(
-            "Finding the participant needs a speaker encoder: run `pip install --no-deps resemblyzer`. "
+            "Finding the participant needs a speaker encoder: run `pip install --no-deps resemblyzer==0.1.4`. "
             "If only the participant is ever heard, set `listening: {find_participant: false}`."
         )
     return Path(package.origin).with_name("pretrained.pt")

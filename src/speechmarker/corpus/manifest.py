@@ -136,6 +136,11 @@ def check_class_sizes(rows: pd.DataFrame, n_folds: int, place: str) -> None:
     if len(classes) < 2:
         raise InputError(f"{place}: the target needs two or more classes, and has {some_of(classes) or 'none'}.")
     speakers = labelled[labelled["split"] == "train"].groupby("label")["speaker"].nunique()
+    if len(classes) > 4 and all(map(readings, classes)) and (speakers < n_folds).mean() > 0.5:
+        raise InputError(
+            f"{place}: the target has {len(classes)} different numbers, most with too few speakers to be a class. "
+            "If it is a measure, set corpus.target_type to numeric."
+        )
     Problems(
         f"{place}: the class '{label}' has {count} training speaker(s), fewer than the {n_folds} folds. "
         "Correct its spelling, merge or exclude it, or lower evaluation.folds."

@@ -136,7 +136,7 @@ def _built(name: str, settings: str) -> tuple[Extractor, pd.Index, Listener]:
 
 
 def sources_of_files(files: Sequence[Path], participant: str | None) -> list[Source]:
-    """A source for each file, but one for an audio file and a transcript that alone share a stem. Folders are opened."""
+    """A source for each file here or in a folder, but one for audio and a transcript that alone share a stem."""
     by_stem: dict[str, list[Path]] = {}
     for file in dict.fromkeys(file for given in files for file in _files_at(given)):
         by_stem.setdefault(file.stem, []).append(file)

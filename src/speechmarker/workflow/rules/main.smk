@@ -1,6 +1,8 @@
 """Wires files to the stages in `speechmarker.workflow.stages`. A rule's `shaped_by` decides when it runs again."""
 
 import sys
+import time
+from pathlib import Path
 
 from speechmarker import InputError
 from speechmarker.workflow import paths
@@ -20,7 +22,7 @@ except InputError as error:
     sys.exit(f"\n{error}\n")
 
 study, analyses, needs = plan.study, plan.analyses, JobSizes(plan)
-PYTHON = plan.python
+PYTHON, STARTED = plan.python, time.time()
 SHARED_LOG = paths.LOG.format(root=paths.MAIN)
 
 # On a workstation, one job at a time has the GPU, and sizes its batches to all of it.
@@ -40,6 +42,12 @@ def at_root(pattern, **wildcards):
 onstart:
     if plan.config.has_corpus and not plan.check(min(8, workflow.resource_settings.local_cores or workflow.resource_settings.cores or 1)):
         sys.exit(1)
+
+
+onsuccess:
+    for page in (Path(paths.REPORT.format(root=paths.MAIN)), Path(paths.THESIS, "index.html")):
+        if page.exists() and page.stat().st_mtime > STARTED:
+            print(f"Open {page}", file=sys.stderr)
 
 
 wildcard_constraints:
