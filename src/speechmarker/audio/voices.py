@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-import speechmarker.compiling  # noqa: F401  # before librosa
 from speechmarker.audio.activity import frame_levels
 from speechmarker.audio.decode import SAMPLE_RATE
 from speechmarker.errors import InputError
@@ -110,6 +109,10 @@ def _smoothed(evidence: np.ndarray, switch_costs: np.ndarray) -> np.ndarray:
 
 def _embeddings(samples: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     import torch
+
+    import speechmarker.compiling  # noqa: F401
+
+    # isort: split
     from librosa import filters  # the rest of librosa is slow to import
 
     encoder, window, found = load_encoder(), torch.hann_window(400), []

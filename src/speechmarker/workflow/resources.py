@@ -14,6 +14,7 @@ from speechmarker.workflow.plan import Plan
 # So that no audio is opened, length is guessed from size, at these bytes a second.
 _BYTES_A_SECOND = {".wav": 32_000, ".flac": 15_000}
 _LOSSY_BYTES_A_SECOND = 4_000
+_LONG_JOB_MINUTES = 10
 
 
 class Needs(NamedTuple):
@@ -53,6 +54,14 @@ class JobSizes:
 
     def extract(self, wildcards: Any, input: Any) -> Needs:
         return self._for_audio(wildcards.shard, bool(EXTRACTORS[wildcards.name].models))
+
+    def extraction_threads(self, wildcards: Any, cores: int) -> int:
+        """Half the cores, so that one job works while another loads; but a long job leaves none of a few idle."""
+        entry = EXTRACTORS[wildcards.name]
+        if entry.tagged:
+            return min(2, max(1, cores // 3))
+        is_long = entry.needs == "audio" and sum(self._minutes[int(wildcards.shard)]) > _LONG_JOB_MINUTES
+        return min(8, max(4 if is_long else 1, cores // 2))
 
     def _for_audio(self, shard: str, neural: bool) -> Needs:
         minutes, gpu = self._minutes[int(shard)], neural and self.plan.has_gpu

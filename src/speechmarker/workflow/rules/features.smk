@@ -1,5 +1,4 @@
-# Two jobs at a time on a workstation, so that one works while the other loads.
-THREADS = 4 if plan.on_cluster else min(8, max(1, (workflow.resource_settings.cores or 8) // 2))
+CORES = 8 if plan.on_cluster else workflow.resource_settings.cores or 8
 
 
 rule model:
@@ -22,7 +21,7 @@ rule listen:
         shaped_by=lambda wildcards: plan.listening(wildcards.shard),
     log:
         SHARED_LOG + "listen/{shard}.log",
-    threads: THREADS * (2 if len(study.shards) == 1 else 1)
+    threads: min(16, CORES if len(study.shards) == 1 else max(1, CORES // 2))
     resources:
         **declared(needs.listen),
     shell:
@@ -39,7 +38,7 @@ rule extract:
         shaped_by=lambda wildcards: plan.shard(wildcards.name, wildcards.shard),
     log:
         SHARED_LOG + "extract/{name}-{shard}.log",
-    threads: THREADS
+    threads: lambda wildcards: needs.extraction_threads(wildcards, CORES)
     resources:
         **declared(needs.extract),
     shell:
