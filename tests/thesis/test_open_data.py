@@ -79,7 +79,7 @@ def test_a_quick_run_is_marked_beside_the_published_figures(tmp_path, shared_dat
     study.run_in_this_process("thesis")
     table = study.result("thesis/table_5_3.csv").set_index("dataset")
     assert list(table) == ["dfs", "dropout_fr", "fir", "ddr", "dfr", "auto", "random", "note"]
-    assert "ddr: 25 of 25,000 steps" in table.at["colon", "note"]
+    assert "25 of 25,000 steps (ddr)" in table.at["colon", "note"]
     assert table.at["colon", "auto"] > table.at["colon", "random"]
     dfr = study.result("thesis/comparison.csv").query("exhibit == 'table_5_3' and method == 'dfr'").iloc[0]
     assert (dfr["published"], dfr["difference"]) == pytest.approx((0.729, dfr["value"] - 0.729), abs=1e-4)

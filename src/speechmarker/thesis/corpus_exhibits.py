@@ -78,8 +78,9 @@ def corpus_exhibits(found: CorpusResults) -> Iterator[Exhibit]:
             exhibit.name = names[exhibit.name]
         elif exhibit.name not in names.values():
             continue
-        exhibit.note = joined([found.corpus_note, exhibit.note])
-        if exhibit.table is not None and exhibit.results is None:
+        if exhibit.results is None:
+            exhibit.note = joined([found.corpus_note, exhibit.note])
+        if exhibit.results is None and exhibit.table is not None:
             exhibit.table = exhibit.table.assign(note=exhibit.note)
         yield replace(exhibit, caption=f"{found.name}. {exhibit.caption}")
 
@@ -116,7 +117,7 @@ def _scores(found: CorpusResults) -> Iterator[Exhibit]:
     by_size = (main, ["size"], "method", f"Cross-validated {published.metric} by the number of features")
     layouts = {
         "sets": (True, ["split", "method", "features"], "metric", "Each feature set alone, and all together"),
-        "ensembles": (main, ["size"], "metric", "All the features, with the scores of `size` repeats averaged"),
+        "ensembles": (main, ["size"], "metric", "All the features, with the scores of so many repeats averaged"),
         "filters": by_size,
         "rankers": (True, ["method"], "metric", "The rankers, cross-validated") if published.by_fold else by_size,
         "test": (True, ["method"], "metric", "Scores on the test split"),

@@ -45,9 +45,15 @@ class Exhibit:
 
     @property
     def shown_columns(self) -> list[str]:
-        """On the page, a result's spread shares its cell, and an empty column of notes is left out."""
-        table = pd.DataFrame() if self.table is None else self.table
-        return [name for name in table if not (self.cells and name.endswith(" sd")) and (table[name] != "").any()]
+        """On the page, a result's spread shares its cell, and the notes stand once above the table."""
+        names = [] if self.table is None else list(self.table)
+        return [name for name in names if name != "note" and not (self.cells and name.endswith(" sd"))]
+
+    @property
+    def shown_note(self) -> str:
+        if self.note or self.table is None or "note" not in self.table:
+            return self.note
+        return notes_by(self.table["method" if "method" in self.table else self.table.columns[0]], self.table["note"])
 
     def result_at(self, row: Mapping[str, object], column: str) -> dict | None:
         return self.cells.get((*(row[key] for key in self.rows), column))
@@ -63,13 +69,14 @@ def joined(notes: Iterable[str]) -> str:
 
 
 def notes_by(names: Iterable[object], notes: Iterable[str]) -> str:
-    """One note if they all agree, and otherwise each after the names that it is about."""
-    by_note: dict[str, dict[str, None]] = {}
-    for name, note in zip(names, notes, strict=True):
-        by_note.setdefault(note, {})[str(name)] = None
-    if len(by_note) == 1:
-        return next(iter(by_note))
-    return ". ".join(f"{', '.join(about)}: {note}" for note, about in by_note.items() if note)
+    """Each remark once, with the names that it is about unless that is all of them."""
+    about: dict[str, dict[str, None]] = {}
+    everyone = set()
+    for name, note in zip(map(str, names), notes, strict=True):
+        everyone.add(name)
+        for remark in filter(None, note.split("; ")):
+            about.setdefault(remark, {})[name] = None
+    return joined(remark if own.keys() == everyone else f"{remark} ({', '.join(own)})" for remark, own in about.items())
 
 
 @cache

@@ -127,12 +127,11 @@ def _maps(importances: Mapping[str, np.ndarray], size: int) -> Figure:
     figure, grid = panels(2 * len(importances), 2.2, width=2.2 * min(4, 2 * len(importances)))
     for (method, scores), whole, best in zip(importances.items(), grid[::2], grid[1::2], strict=True):
         chosen = np.argsort(-scores, axis=1).argsort(axis=1) < size
-        for axes, image, title in (
-            (whole, pd.DataFrame(scores).mean(), method),
-            (best, chosen.mean(0), f"its best {size}"),
-        ):
-            low, high = np.nanpercentile(image, [2, 98])
-            axes.imshow(np.reshape(np.array(image), (28, 28)), cmap="magma", vmin=low, vmax=high)
+        mean = pd.DataFrame(scores).mean().to_numpy()
+        low, high = np.nanpercentile(mean, [2, 98])
+        whole.imshow(mean.reshape(28, 28), cmap="magma", vmin=low, vmax=high)
+        best.imshow(chosen.mean(axis=0).reshape(28, 28), cmap="magma", vmin=0, vmax=1)
+        for axes, title in ((whole, method), (best, f"folds' best {size}")):
             axes.set_title(title)
             axes.set_axis_off()
     return figure
