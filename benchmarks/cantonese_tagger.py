@@ -10,7 +10,7 @@ import numpy as np
 
 from speechmarker.transcripts.participant import speech_of
 from speechmarker.transcripts.reading import read_transcript
-from speechmarker.transcripts.tagging import tagged_utterances
+from speechmarker.transcripts.tagging import tag_all
 
 
 def cantonese_agreement(folder):
@@ -18,7 +18,7 @@ def cantonese_agreement(folder):
     for file in sorted(folder.glob("*.cha")):
         transcript = read_transcript(file)
         speech = speech_of(transcript, transcript.speakers[0])
-        for pair in zip(*(tagged_utterances(speech, "yue", "", retag) for retag in (False, True)), strict=True):
+        for pair in zip(*(tag_all([speech], "yue", "", retag)[0] for retag in (False, True)), strict=True):
             own, tagger = (by_characters(utterance.tokens or ()) for utterance in pair)
             n_words += len(own)
             n_segmented += len(own.keys() & tagger.keys())

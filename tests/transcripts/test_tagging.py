@@ -6,11 +6,11 @@ from speechmarker.transcripts import taggers
 from speechmarker.transcripts.grammar import depths
 from speechmarker.transcripts.participant import speech_of
 from speechmarker.transcripts.reading import parse_transcript
-from speechmarker.transcripts.tagging import tagged_utterances
+from speechmarker.transcripts.tagging import tag_all
 
 
 def tokens(text, language="en", tagger="spacy", retag=False):
-    utterances = tagged_utterances(speech_of(parse_transcript(text), None), language, tagger, retag)
+    [utterances] = tag_all([speech_of(parse_transcript(text), None)], language, tagger, retag)
     return [token for utterance in utterances for token in utterance.tokens]
 
 
@@ -95,3 +95,9 @@ def test_depths():
     assert depths([1, -1, 3, 1]) == [2, 1, 3, 2]
     assert depths([1, 0]) is None
     assert depths([5]) is None
+
+
+def test_a_transcripts_tags_do_not_depend_on_what_shares_its_batch(spacy_models):
+    texts = ["The boy's stool is falling. Um.", "*PAR:\tit ran .\n%mor:\tpron|it verb|run .", "She washes the dishes."]
+    speeches = [speech_of(parse_transcript(text), None) for text in texts]
+    assert tag_all(speeches, "en", "spacy", False) == [tag_all([each], "en", "spacy", False)[0] for each in speeches]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,9 +10,11 @@ from speechmarker.errors import Unmeasurable
 from speechmarker.features.extractor import Extractor, attempt
 from speechmarker.features.recording import Recording
 from speechmarker.transcripts.model import Utterance
-from speechmarker.transcripts.tagging import tagged_utterances
+from speechmarker.transcripts.participant import Speech
+from speechmarker.transcripts.tagging import tag_all
 
 NOUNS = ("NOUN", "PROPN")
+_TRANSCRIPTS_AT_ONCE = 16
 
 
 def ratio(count: float, whole: float) -> float:
@@ -34,12 +36,17 @@ class TaggedSet(Extractor):
         return self.NEEDS if timed else self.NEEDS | {"audio"}
 
     def measure_all(self, recordings: Sequence[Recording]) -> Iterator[np.ndarray | Unmeasurable]:
-        # Counting holds Python's lock, and taggers are not safe in threads.
-        return (attempt(self.measure, recording) for recording in recordings)
-
-    def measure(self, recording: Recording) -> np.ndarray:
+        # No threads: counting holds Python's lock, and taggers are not safe in them.
         context = self.context
-        utterances = tagged_utterances(recording.speech, context.language, context.tagger, context.retag)
+        for first in range(0, len(recordings), _TRANSCRIPTS_AT_ONCE):
+            batch = recordings[first : first + _TRANSCRIPTS_AT_ONCE]
+            speeches = [attempt(lambda each: each.speech, recording) for recording in batch]
+            readable = [each for each in speeches if isinstance(each, Speech)]
+            tagged = iter(tag_all(readable, context.language, context.tagger, context.retag))
+            for recording, speech in zip(batch, speeches, strict=True):
+                yield attempt(partial(self._values, next(tagged)), recording) if isinstance(speech, Speech) else speech
+
+    def _values(self, utterances: list[Utterance], recording: Recording) -> np.ndarray:
         if not any(utterance.tokens for utterance in utterances):
             raise Unmeasurable("the transcript has no words but fillers and fragments")
         values = self.count(utterances, recording.seconds() / 60, recording)

@@ -27,15 +27,19 @@ class Standardiser:
         # Nulls sort last. This is several times faster than nanmedian on a wide table.
         ordered, counts, columns = np.sort(X[:, wanted], axis=0), n_measured[wanted], np.arange(wanted.sum())
         median[wanted] = (ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2
-        filled = np.where(null, median, X)
-        mean, spread = filled.mean(axis=0), filled.std(axis=0)
+        filled = np.where(null, median, X) if null.any() else X.astype(float, copy=False)
+        centred = filled - (mean := filled.mean(axis=0))
+        spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(X))
         varies = spread > 1e-12 * np.abs(mean)
         usable = (2 * n_measured >= len(X)) & varies
         return cls(median, mean, np.where(usable, spread, 1.0), usable)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        filled = np.where(np.isnan(X), self.median, X)
-        return np.where(self.usable, (filled - self.mean) / self.spread, 0.0)
+        null = np.isnan(X)
+        rows = (np.where(null, self.median, X) if null.any() else X) - self.mean
+        rows /= self.spread
+        rows[..., ~self.usable] = 0.0
+        return rows
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,8 @@ class Selector(SelectorMixin, BaseEstimator):
         for fold in folds:
             standardiser = Standardiser.fit(fold.X, for_new_rows=False)
             usable.append(np.flatnonzero(standardiser.usable))
-            standardised.append(replace(fold, X=standardiser.transform(fold.X)).columns(usable[-1]))
+            scaled = replace(fold, X=standardiser.transform(fold.X))
+            standardised.append(scaled if standardiser.usable.all() else scaled.columns(usable[-1]))
         with_choice = [fold for fold in standardised if fold.X.shape[1] > 1]
         for shape in {fold.X.shape for fold in with_choice}:
             self.check_size(*shape)

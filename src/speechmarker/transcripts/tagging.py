@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -24,21 +25,32 @@ def tag_source(speech: Speech, language: str, retag: bool) -> str:
     return speech.tag_style if enough else TAGGER
 
 
-def tagged_utterances(speech: Speech, language: str, tagger: str, retag: bool) -> list[Utterance]:
-    """The utterances with their tokens. In a tagged file, the odd one with no `%mor` keeps None."""
-    if tag_source(speech, language, retag) != TAGGER:
-        return speech.utterances
+def tag_all(speeches: Sequence[Speech], language: str, tagger: str, retag: bool) -> list[list[Utterance]]:
+    """Each one's utterances with their tokens. In a tagged file, the odd one with no `%mor` keeps None.
+
+    The tagger gets them all at once, which is far faster than one transcript at a time.
+    """
+    waiting = {
+        number: list(_sentences(speech, language))
+        for number, speech in enumerate(speeches)
+        if tag_source(speech, language, retag) == TAGGER
+    }
+    texts = [_in_usual_case(text) for sentences in waiting.values() for _, text, _, _ in sentences if text]
+    results = iter(load_tagger(tagger, language)(texts) if waiting else [])
+    tagged = {
+        number: [_with_tokens(each, next(results) if text else [], starts, at) for each, text, starts, at in sentences]
+        for number, sentences in waiting.items()
+    }
+    return [tagged.get(number, speech.utterances) for number, speech in enumerate(speeches)]
+
+
+def _sentences(speech: Speech, language: str) -> Iterator[tuple[Utterance, str, list[int], list[int]]]:
+    """Each utterance, the text of its counted words, where each starts in that, and its index in the utterance."""
     script = script_converter(speech.text, language)
-    counted = [[index for index, word in enumerate(each.words) if word.counted] for each in speech.utterances]
-    texts = [
-        joined([each.words[index]._replace(text=script(each.words[index].text)) for index in indexes])
-        for each, indexes in zip(speech.utterances, counted, strict=True)
-    ]
-    results = iter(load_tagger(tagger, language)([_in_usual_case(text) for text, _ in texts if text]))
-    return [
-        _with_tokens(utterance, next(results) if text else [], starts, indexes)
-        for utterance, (text, starts), indexes in zip(speech.utterances, texts, counted, strict=True)
-    ]
+    for utterance in speech.utterances:
+        counted = {index: word for index, word in enumerate(utterance.words) if word.counted}
+        text, starts = joined([word._replace(text=script(word.text)) for word in counted.values()])
+        yield utterance, text, starts, list(counted)
 
 
 def _with_tokens(utterance: Utterance, tagged: Tagged, starts: list[int], indexes: list[int]) -> Utterance:
