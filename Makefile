@@ -1,17 +1,23 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
+UV := .uv/bin/uv
 SPACY_MODELS := en_core_web_sm zh_core_web_sm
 
 .PHONY: setup demo test
 
 setup: .venv/installed
 
+# uv finds or fetches the Python that .python-version names.
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv==0.14.1
+
 # Only Resemblyzer's weights are used, so its dependencies, which need a compiler, are left out.
-.venv/installed: envs/requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement envs/requirements.txt
-	$(BIN)/pip install --quiet --no-deps resemblyzer==0.1.4 --editable .
+.venv/installed: envs/requirements.txt pyproject.toml .python-version | $(UV)
+	$(UV) venv --quiet --clear --seed .venv
+	$(UV) pip install --quiet --python .venv --compile-bytecode --requirement envs/requirements.txt
+	$(UV) pip install --quiet --python .venv --no-deps resemblyzer==0.1.4 --editable .
 	touch $@
 
 demo: setup
@@ -35,4 +41,5 @@ test: .venv/spacy-models/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup -ra

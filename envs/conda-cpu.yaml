@@ -1,7 +1,7 @@
 name: speechmarker
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.11
-  - pytorch-cpu=2.13.0
+  - python=3.14
+  - pytorch-cpu=2.14.1  # the latest on conda-forge
   - pip
   - pip: [-r requirements.txt]

@@ -1,7 +1,7 @@
 name: speechmarker
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.11
+  - python=3.14
   - gcc  # Triton builds its launchers with it
   - pip
   - pip: [-r requirements-cuda.txt]

@@ -1,17 +1,13 @@
 """Work in batches that shrink until they fit the GPU."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 import torch
 
 from speechmarker.errors import InputError
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def in_batches(
+def in_batches[T, R](
     items: Sequence[T], size_of: Callable[[Sequence[T]], int], run: Callable[[Sequence[T]], Sequence[R]]
 ) -> Iterator[R]:
     """A result for each item, in order. `size_of` says how many of the items that are left should go next."""

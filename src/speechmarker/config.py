@@ -391,7 +391,7 @@ class Config(Section):
             self.corpus.covariates = list(dict.fromkeys([*(self.corpus.covariates or ()), *named]))
         return self
 
-    def analysis(self, name: str) -> "Config":
+    def analysis(self, name: str) -> Config:
         """The config of one of `analyses`. Its `features` are still the main analysis's."""
         changes, settings = self.analyses[name], self.model_dump(exclude_unset=True, exclude={"analyses"})
         corpus = settings["corpus"]

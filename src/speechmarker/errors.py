@@ -59,7 +59,7 @@ def suggestion(unknown: str, known: Iterable[str]) -> str:
     return f"Choose from: {some_of(by_folded.values(), 40)}." if by_folded else "There is none to choose from."
 
 
-def require(module: str, extra: str, purpose: str) -> None:
+def require(module: str, purpose: str) -> None:
     """Names the command that installs an optional part, if it is missing."""
     if not importlib.util.find_spec(module):
-        raise InputError(f'{purpose} needs an optional part. Run: pip install "speechmarker[{extra}]"')
+        raise InputError(f"{purpose} needs an optional part. Run: pip install {module.replace('_', '-')}")

@@ -4,13 +4,11 @@ import numbers
 import types
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from speechmarker.errors import Problems, suggestion
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def check_parameters(owner: Any) -> None:
     problems.raise_if_any()
 
 
-def build(owner_class: type[T], options: Mapping[str, Any], **fixed: Any) -> T:
+def build[T](owner_class: type[T], options: Mapping[str, Any], **fixed: Any) -> T:
     """An instance with a user's `options`, checked. They cannot name a parameter that is `fixed`."""
     known = [name for name in declared_parameters(owner_class) if name not in fixed]
     problems = Problems(

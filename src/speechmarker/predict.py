@@ -47,7 +47,7 @@ class Predictor:
     device: str = "auto"
 
     @classmethod
-    def load(cls, folder: str | Path, device: str = "auto") -> "Predictor":
+    def load(cls, folder: str | Path, device: str = "auto") -> Predictor:
         return cls(SavedModel.load(Path(folder)), device)
 
     def predict(

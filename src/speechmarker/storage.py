@@ -72,7 +72,7 @@ class Store:
         try:
             with self._path(key).open("rb") as file, np.load(file) as arrays:
                 return dict(arrays)
-        except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile):
+        except FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile:
             return None
 
     def put(self, key: str, **arrays: Any) -> None:

@@ -94,5 +94,5 @@ def test_slurm_gets_the_gpu_request_retries_a_cancelled_job_and_gives_the_same_t
 
 
 def test_a_missing_extra_is_named_with_its_command():
-    with pytest.raises(InputError, match=r'pip install "speechmarker\[asr\]"'):
-        require("no_such_module", "asr", "Transcribing")
+    with pytest.raises(InputError, match="pip install no-such-module"):
+        require("no_such_module", "Transcribing")

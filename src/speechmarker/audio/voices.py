@@ -61,7 +61,7 @@ def turns_by_voice(samples: np.ndarray, pieces: np.ndarray) -> tuple[list[Turn],
 
 
 def _turns(pieces: np.ndarray, speakers: np.ndarray) -> list[Turn]:
-    return list(map(Turn, *pieces.T.tolist(), speakers.tolist()))
+    return list(map(Turn, *pieces.T.tolist(), speakers.tolist(), strict=False))
 
 
 def _best_split(embeddings: np.ndarray, seconds: np.ndarray) -> tuple[float, np.ndarray]:

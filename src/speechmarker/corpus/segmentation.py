@@ -34,7 +34,9 @@ def _read_table(path: Path) -> dict[int, Turn]:
     except InputError as error:
         raise InputError(f"{str(error).partition(' Set corpus')[0]} Write whole milliseconds, as in 2100.") from None
     turns = zip(
-        sheet.row_numbers, map(Turn, begins / 1e3, ends / 1e3, map(label_key, sheet.text(speaker))), strict=True
+        sheet.row_numbers,
+        map(Turn, begins / 1e3, ends / 1e3, map(label_key, sheet.text(speaker)), strict=True),
+        strict=True,
     )
     spoken = {row: turn for row, turn in turns if turn.speaker not in _SUMMARY_ROWS}
     if 0 <= total_length(turn[:2] for turn in spoken.values()) < 0.1 * len(spoken):
@@ -50,7 +52,7 @@ def _read_rttm(path: Path, audio: Path | None) -> dict[int, Turn]:
             try:
                 start, length = float(fields[3]), float(fields[4])
                 by_file.setdefault(fields[1], {})[row] = Turn(start, start + length, fields[7])
-            except (ValueError, IndexError):
+            except ValueError, IndexError:
                 raise InputError(f"{path}, row {row}: write it as SPEAKER file 1 1.5 2.0 <NA> <NA> name.") from None
     if len(by_file) <= 1:
         return next(iter(by_file.values()), {})

@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, Literal, NamedTuple, TypeVar
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from speechmarker.errors import Unmeasurable
 from speechmarker.features.recording import Recording
-
-T = TypeVar("T")
 
 
 class Column(NamedTuple):
@@ -73,7 +71,7 @@ class Extractor:
             yield from pool.map(partial(attempt, self.measure), recordings)
 
 
-def attempt(read: Callable[[Recording], T], recording: Recording) -> T | Unmeasurable:
+def attempt[T](read: Callable[[Recording], T], recording: Recording) -> T | Unmeasurable:
     """The result, or why there is none. One recording's fault never stops the others."""
     try:
         return read(recording)

@@ -45,7 +45,7 @@ class Lexical(TaggedSet):
             Column("noun_verb_ratio", "Nouns over verbs", "ratio"),
         ]
         if self.context.language == "yue":
-            require("pycantonese", "cantonese", "`lexical` in Cantonese")
+            require("pycantonese", "`lexical` in Cantonese")
         else:
             columns += [
                 Column(f"{name}_tree_height", f"{title} height of an utterance's dependency tree", "levels")

@@ -96,14 +96,14 @@ class Listener:
             replace(self.aligner, device="cpu").load()
 
     @cached_property
-    def recogniser(self) -> "Recogniser":
+    def recogniser(self) -> Recogniser:
         from speechmarker.transcripts.recognition import Recogniser
 
         name, revision = self.models["asr"]
         return Recogniser(name, self.language, revision, self.device, self.threads)
 
     @cached_property
-    def aligner(self) -> "Aligner":
+    def aligner(self) -> Aligner:
         from speechmarker.transcripts.alignment import Aligner
 
         return Aligner(*self.models["aligner"], self.device)

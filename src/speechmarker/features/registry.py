@@ -39,7 +39,7 @@ class FeatureSet:
     def module(self) -> str:
         return f"speechmarker.features.{self.module_name}"
 
-    def load(self) -> "type[Extractor]":
+    def load(self) -> type[Extractor]:
         return getattr(import_module(self.module), self.class_name)
 
 

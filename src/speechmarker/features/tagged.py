@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import batched
 
 import numpy as np
 
@@ -38,8 +39,7 @@ class TaggedSet(Extractor):
     def measure_all(self, recordings: Sequence[Recording]) -> Iterator[np.ndarray | Unmeasurable]:
         # No threads: counting holds Python's lock, and taggers are not safe in them.
         context = self.context
-        for first in range(0, len(recordings), _TRANSCRIPTS_AT_ONCE):
-            batch = recordings[first : first + _TRANSCRIPTS_AT_ONCE]
+        for batch in batched(recordings, _TRANSCRIPTS_AT_ONCE, strict=False):
             speeches = [attempt(lambda each: each.speech, recording) for recording in batch]
             readable = [each for each in speeches if isinstance(each, Speech)]
             tagged = iter(tag_all(readable, context.language, context.tagger, context.retag))

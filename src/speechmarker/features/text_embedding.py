@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Literal
 
 import numpy as np
@@ -31,11 +32,8 @@ class TextEmbedding(Embedding):
     INPUTS, PROCESSOR = ("input_ids",), "AutoTokenizer"
 
     def measure_all(self, recordings: Sequence[Recording]) -> Iterator[np.ndarray | Unmeasurable]:
-        for first in range(0, len(recordings), _TEXTS_AT_ONCE):
-            texts = [
-                attempt(lambda each: each.speech.text, recording)
-                for recording in recordings[first : first + _TEXTS_AT_ONCE]
-            ]
+        for batch in batched(recordings, _TEXTS_AT_ONCE, strict=False):
+            texts = [attempt(lambda each: each.speech.text, recording) for recording in batch]
             readable = [text for text in texts if isinstance(text, str)]
             means = iter(self._embed(readable) if readable else [])
             yield from (text if isinstance(text, Unmeasurable) else next(means) for text in texts)

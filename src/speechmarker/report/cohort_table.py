@@ -30,7 +30,7 @@ def cohort_table(cohort: pd.DataFrame, target: str) -> pd.DataFrame:
     return pd.DataFrame(columns).fillna("–").rename_axis("").reset_index()
 
 
-def _by_speaker(values: "pd.api.typing.SeriesGroupBy", is_measure: bool) -> str:
+def _by_speaker(values: pd.api.typing.SeriesGroupBy, is_measure: bool) -> str:
     if is_measure:
         means = values.mean()
         return f"{number(means.mean())} ± {number(means.std())}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Literal, Self, TypeVar, dataclass_transform
+from typing import Any, Literal, Self, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,6 @@ from speechmarker.parameters import Count, Positive, check_parameters
 from speechmarker.progress import spoken_duration
 from speechmarker.selection.fold import Fold, Ranking
 
-T = TypeVar("T")
-
 Progress = Callable[[float], None]
 """Told how many folds' worth of work has been done since it was last called."""
 
@@ -35,7 +33,7 @@ def unchecked_fits() -> AbstractContextManager[None]:
 
 
 @dataclass_transform(field_specifiers=(field,))
-def selector(cls: type[T]) -> type[T]:
+def selector[T](cls: type[T]) -> type[T]:
     """Turns a class's annotated fields into its scikit-learn parameters."""
     return dataclass(eq=False, repr=False)(cls)
 

@@ -29,7 +29,7 @@ class Exhibit:
     @classmethod
     def of_results(
         cls, name: str, caption: str, results: pd.DataFrame, rows: Sequence[str], columns: str, *, compare: bool = True
-    ) -> "Exhibit":
+    ) -> Exhibit:
         results = results.assign(exhibit=name).merge(published()[: None if compare else 0], "left", KEY)
         results["difference"] = results["value"] - results["published"]
         lines = []

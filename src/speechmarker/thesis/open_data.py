@@ -114,7 +114,7 @@ def load(name: str, path: Path | None) -> Table:
         try:
             contents = loadmat(path)
             return Table(contents["X"].astype(float), np.unique(contents["Y"].ravel(), return_inverse=True)[1])
-        except (MatReadError, OSError, ValueError, KeyError):
+        except MatReadError, OSError, ValueError, KeyError:
             raise InputError(f"{path.name} is not a MATLAB file with X and Y. Get it from {DATA[name].url}") from None
     if path.suffix == ".npz":
         with np.load(path) as arrays:

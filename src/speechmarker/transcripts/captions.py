@@ -52,7 +52,7 @@ def read_whisper(text: str) -> Transcript:
         return _named_throughout(each for segment in json.loads(text)["segments"] for each in _segment(segment))
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno}: is not valid JSON ({error.msg}). Export it again.") from None
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+    except KeyError, TypeError, ValueError, AttributeError, RecursionError:
         raise InputError(
             "is not Whisper's or WhisperX's JSON, which has `segments` with `text`. Export it as that."
         ) from None

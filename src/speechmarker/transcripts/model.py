@@ -96,7 +96,7 @@ class Stamp(NamedTuple):
         return f"Transcribed by speechmarker with {self.model} ({'aligned' if self.aligned else 'rough'}, {self.words})"
 
     @classmethod
-    def found_in(cls, text: str) -> "Stamp | None":
+    def found_in(cls, text: str) -> Stamp | None:
         match = re.search(r"Transcribed by speechmarker with (.{1,200}?) \((aligned|rough), (\w+)\)", text)
         return cls(match[1], match[2] == "aligned", match[3]) if match else None
 

@@ -53,7 +53,7 @@ class Recogniser:
         _ = self._pipeline
 
     def folder(self) -> Path:
-        require("faster_whisper", "asr", "Transcribing")
+        require("faster_whisper", "Transcribing")
         if torch_device(self.device) != "cpu" and platform.system() == "Linux":
             _load_cublas()
         return _converted(self.name, self.revision)

@@ -34,7 +34,7 @@ class _Parsed(NamedTuple):
 def load_tagger(name: str, language: str) -> Tagger:
     """The tagger that the config names. There is never a silent change to the other."""
     if language == "yue":
-        require("pycantonese", "cantonese", "Tagging Cantonese")
+        require("pycantonese", "Tagging Cantonese")
         return lambda texts: [_tag_cantonese(text) for text in texts]
     return _load_stanza(language) if name == "stanza" else _load_spacy(language)
 

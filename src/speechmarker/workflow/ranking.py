@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from itertools import batched
 
 import numpy as np
 
@@ -24,8 +25,7 @@ def rank_with_store(task: str, selector: Selector, folds: Sequence[Callable[[], 
     waiting = [(key, make) for key, make in zip(keys, folds, strict=True) if key not in done]
     progress = ProgressLog(task, len(waiting))
     at_once = max(1, _BYTES_AT_ONCE // folds[0]().X.nbytes) if waiting and selector.gains_from_batches() else 1
-    for first in range(0, len(waiting), at_once):
-        chunk = waiting[first : first + at_once]
+    for chunk in batched(waiting, at_once, strict=False):
         for (key, _), ranking in zip(chunk, selector.rank_folds([make() for _, make in chunk], progress), strict=True):
             done[key] = ranking
             store.put(key, scores=ranking.scores, **ranking.curves)

@@ -22,11 +22,11 @@ class Study:
     config: Config
     threads: int = os.cpu_count() or 1
     root: str = paths.MAIN
-    main: "Study | None" = None
+    main: Study | None = None
     chosen_sets: list[str] | None = None
 
     @cached_property
-    def analyses(self) -> dict[str, "Study"]:
+    def analyses(self) -> dict[str, Study]:
         """By the folder of its results, starting with this one."""
         others = [
             Study(self.config.analysis(name), self.threads, paths.ANALYSIS.format(name), self, changes.features)
@@ -152,7 +152,7 @@ class Study:
         return [*self.methods, *([CONTROLS] if self.config.evaluation.controls else [])]
 
     @property
-    def draws(self) -> list["Study"]:
+    def draws(self) -> list[Study]:
         """This analysis, and those that only draw other test speakers."""
         changes = (each.model_dump(exclude_defaults=True) for each in self.config.analyses.values())
         redraws = [

@@ -11,13 +11,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import torch
 
 from speechmarker.errors import InputError
-
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 _WARM_UP_RUNS = 3
 
@@ -42,7 +40,7 @@ class Backend:
         has_compiler = any(map(shutil.which, (os.environ.get("CC", "gcc"), "clang")))
         return cls(device, compiled=has_compiler and importlib.util.find_spec("triton") is not None)
 
-    def fused(self, kernel: Kernel) -> Kernel:
+    def fused[Kernel: Callable[..., Any]](self, kernel: Kernel) -> Kernel:
         return cast(Kernel, _compile(kernel)) if self.compiled else kernel
 
     def zeros(self, *shape: int, dtype: torch.dtype = torch.float32) -> torch.Tensor:
