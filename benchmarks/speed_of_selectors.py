@@ -25,7 +25,7 @@ SHAPES, NARROW_SHAPES = ((60, 50), (300, 3_000)), ((60, 8), (200, 25))
 
 
 def logistic(mix):
-    return lambda X, y: LogisticRegression(C=10 / len(y), l1_ratio=mix, solver="saga", max_iter=5_000).fit(X, y)
+    return lambda X, y: LogisticRegression(alpha=len(y) / 10, l1_ratio=mix, solver="saga", max_iter=5_000).fit(X, y)
 
 
 def sequential(direction, n_kept):

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-import speechmarker.compiling  # noqa: F401  # before a test imports librosa
+# Before a test imports librosa or the hub's client.
+import speechmarker.compiling
+import speechmarker.models  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,11 +1,20 @@
 """Finding pretrained models. Only their files are fetched; nothing of the user's is sent."""
 
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 from speechmarker.errors import InputError
 from speechmarker.fingerprint import content_digest, digest
 from speechmarker.storage import Store
+
+# The hub's client overflows on a timeout of weeks, which is how some sites write "none". It reads this when first used.
+if (_timeout := os.environ.get("HF_HUB_ETAG_TIMEOUT", "")).isdigit():
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(min(int(_timeout), 86_400))
 
 
 def resolve_revision(model: str, store: Store | None = None) -> str:
@@ -41,8 +50,27 @@ def pretrained(loader: str, model: str | None, revision: str | None, **options: 
         return getattr(transformers, loader).from_pretrained(
             model, revision=revision or "main", trust_remote_code=False, **options
         )
-    except (OSError, ValueError, TypeError, KeyError) as error:
+    except (OSError, ValueError, TypeError, KeyError, UnpicklingError) as error:
         raise unavailable(model, error) from None
+
+
+@contextmanager
+def old_checkpoints_allowed(folder: Path) -> Iterator[None]:
+    """torch will not load its old format as weights only. Meanwhile, such files under `folder` are unpickled."""
+    import torch
+
+    strict = torch.load
+
+    def load(file: Any, *arguments: Any, **options: Any) -> Any:
+        if isinstance(file, str | Path) and Path(file).is_relative_to(folder) and not zipfile.is_zipfile(file):
+            options["weights_only"] = False
+        return strict(file, *arguments, **options)
+
+    torch.load = load  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        torch.load = strict
 
 
 def torch_device(device: str) -> str:

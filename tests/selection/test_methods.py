@@ -87,7 +87,7 @@ def test_the_working_set_reaches_the_whole_problems_solution(method, l1_share, t
     if target == "number":
         model = PlainElasticNet(0.05, l1_ratio=l1_share, tol=1e-9)
     else:
-        model = LogisticRegression(C=1 / (0.05 * 80), l1_ratio=l1_share, solver="saga", tol=1e-7, max_iter=9_999)
+        model = LogisticRegression(alpha=0.05 * 80, l1_ratio=l1_share, solver="saga", tol=1e-7, max_iter=9_999)
     expected = np.linalg.norm(np.atleast_2d(model.fit(X, y).coef_), axis=0)
     np.testing.assert_allclose(method(penalty=0.05).fit(X, y).scores_.clip(min=0), expected, atol=2e-3)
 

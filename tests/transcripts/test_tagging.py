@@ -1,7 +1,11 @@
+import pickle
+
 import pytest
+import torch
 from writing import chat
 
 from speechmarker import InputError
+from speechmarker.models import old_checkpoints_allowed
 from speechmarker.transcripts import taggers
 from speechmarker.transcripts.grammar import depths
 from speechmarker.transcripts.participant import speech_of
@@ -101,3 +105,17 @@ def test_a_transcripts_tags_do_not_depend_on_what_shares_its_batch(spacy_models)
     texts = ["The boy's stool is falling. Um.", "*PAR:\tit ran .\n%mor:\tpron|it verb|run .", "She washes the dishes."]
     speeches = [speech_of(parse_transcript(text), None) for text in texts]
     assert tag_all(speeches, "en", "spacy", False) == [tag_all([each], "en", "spacy", False)[0] for each in speeches]
+
+
+def test_a_model_that_stanza_saved_loads_only_from_its_own_folder(tmp_path):
+    from stanza.models.common.char_model import CharacterLanguageModel
+    from stanza.models.common.vocab import CharVocab
+
+    sizes = {"char_emb_dim": 4, "char_hidden_dim": 4, "char_num_layers": 1, "char_dropout": 0, "char_rec_dropout": 0}
+    model, file = CharacterLanguageModel(sizes, {"char": CharVocab([list("abc")])}), str(tmp_path / "own" / "m.pt")
+    model.save(file)
+    with old_checkpoints_allowed(tmp_path / "own"):
+        assert CharacterLanguageModel.load(file).decoder.weight.equal(model.decoder.weight)
+    if torch.__version__ >= "2.16":
+        with old_checkpoints_allowed(tmp_path / "other"), pytest.raises(pickle.UnpicklingError):
+            CharacterLanguageModel.load(file)

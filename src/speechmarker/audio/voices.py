@@ -11,8 +11,10 @@ import numpy as np
 from speechmarker.audio.activity import frame_levels
 from speechmarker.audio.decode import SAMPLE_RATE
 from speechmarker.errors import InputError
+from speechmarker.fingerprint import content_digest
 from speechmarker.spans import Turn
 
+_ENCODER_DIGEST = "39373b86598fa3da9fcddee6142382ef"
 # With less, there is too little to tell a second voice from a change of tone.
 SHORTEST_DIALOGUE_SECONDS = 12
 
@@ -61,7 +63,7 @@ def turns_by_voice(samples: np.ndarray, pieces: np.ndarray) -> tuple[list[Turn],
 
 
 def _turns(pieces: np.ndarray, speakers: np.ndarray) -> list[Turn]:
-    return list(map(Turn, *pieces.T.tolist(), speakers.tolist(), strict=False))
+    return list(map(Turn, *pieces.T.tolist(), speakers.tolist(), strict=True))
 
 
 def _best_split(embeddings: np.ndarray, seconds: np.ndarray) -> tuple[float, np.ndarray]:
@@ -138,7 +140,10 @@ def encoder_weights() -> Path:
             "Finding the participant needs a speaker encoder: run `pip install --no-deps resemblyzer==0.1.4`. "
             "If only the participant is ever heard, set `listening: {find_participant: false}`."
         )
-    return Path(package.origin).with_name("pretrained.pt")
+    weights = Path(package.origin).with_name("pretrained.pt")
+    if not (weights.is_file() and content_digest(weights) == _ENCODER_DIGEST):
+        raise InputError(f"{weights}: is not the known file. Run: pip install --no-deps -I resemblyzer==0.1.4")
+    return weights
 
 
 @cache
@@ -148,6 +153,7 @@ def load_encoder() -> Any:
     encoder = torch.nn.ModuleDict(
         {"lstm": torch.nn.LSTM(40, 256, 3, batch_first=True), "linear": torch.nn.Linear(256, 256)}
     )
-    weights = torch.load(encoder_weights(), map_location="cpu", weights_only=True)["model_state"]
+    # torch reads a file of this age only by unpickling it, which is why its digest is checked first.
+    weights = torch.load(encoder_weights(), map_location="cpu", weights_only=False)["model_state"]
     encoder.load_state_dict({name: weights[name] for name in encoder.state_dict()})
     return encoder.eval()

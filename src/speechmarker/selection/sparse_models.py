@@ -74,9 +74,13 @@ class Lasso(SparseModel):
         if fold.numeric:
             model = linear_model.ElasticNet(self.penalty, l1_ratio=share, tol=_TOLERANCE, max_iter=_MOST_ITERATIONS)
         else:
-            cost = 1 / (self.penalty * len(X))
             model = linear_model.LogisticRegression(
-                C=cost, l1_ratio=share, solver="saga", tol=1e-5, max_iter=_MOST_ITERATIONS, random_state=0
+                alpha=self.penalty * len(X),
+                l1_ratio=share,
+                solver="saga",
+                tol=1e-5,
+                max_iter=_MOST_ITERATIONS,
+                random_state=0,
             )
         while True:
             pull = np.where(working, -np.inf, np.abs(X.T @ loss.slope(X @ weights + intercept)).max(axis=1))

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from speechmarker.errors import InputError, require
+from speechmarker.models import old_checkpoints_allowed
 from speechmarker.transcripts.grammar import depths, ud_token, with_copulas
 from speechmarker.transcripts.model import Token
 from speechmarker.transcripts.prose import split_words
@@ -43,14 +45,16 @@ def _load_stanza(language: str) -> Tagger:
     import stanza
 
     try:
-        pipeline = stanza.Pipeline(
-            "en" if language == "en" else "zh-hans",
-            processors="tokenize,pos,lemma,depparse",
-            tokenize_no_ssplit=True,
-            download_method="reuse_resources",
-            use_gpu=False,
-            verbose=False,
-        )
+        # Stanza saves its models in the old format, and checks each against its published digest as it fetches it.
+        with old_checkpoints_allowed(Path(stanza.resources.common.DEFAULT_MODEL_DIR)):
+            pipeline = stanza.Pipeline(
+                "en" if language == "en" else "zh-hans",
+                processors="tokenize,pos,lemma,depparse",
+                tokenize_no_ssplit=True,
+                download_method="reuse_resources",
+                use_gpu=False,
+                verbose=False,
+            )
     except Exception as error:  # a failed download surfaces as any of several kinds
         reason = str(error).strip().partition("\n")[0][:200]
         raise InputError(
