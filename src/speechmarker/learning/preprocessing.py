@@ -22,12 +22,13 @@ class Standardiser:
     def fit(cls, X: np.ndarray, *, for_new_rows: bool = True) -> Self:
         """If only `X` itself will be transformed, the medians of columns with no nulls are not needed."""
         null = np.isnan(X)
-        n_measured = len(X) - null.sum(axis=0)
+        has_nulls = null.any()
+        n_measured = len(X) - (null.sum(axis=0) if has_nulls else np.zeros(X.shape[1], dtype=np.intp))
         median, wanted = np.zeros(X.shape[1]), for_new_rows | (n_measured < len(X))
         # Nulls sort last. This is several times faster than nanmedian on a wide table.
         ordered, counts, columns = np.sort(X[:, wanted], axis=0), n_measured[wanted], np.arange(wanted.sum())
         median[wanted] = (ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2
-        filled = np.where(null, median, X) if null.any() else X.astype(float, copy=False)
+        filled = np.where(null, median, X) if has_nulls else X.astype(float, copy=False)
         centred = filled - (mean := filled.mean(axis=0))
         spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(X))
         varies = spread > 1e-12 * np.abs(mean)

@@ -98,7 +98,7 @@ class Selector(SelectorMixin, BaseEstimator):
         rankings = iter(self._rank_all(with_choice, progress) if with_choice else [])
         return [
             (next(rankings) if len(kept) > 1 else Ranking(np.ones(len(kept)))).widened(
-                kept, np.setdiff1d(np.arange(fold.X.shape[1]), kept)
+                kept, np.delete(np.arange(fold.X.shape[1]), kept)
             )
             for fold, kept in zip(folds, usable, strict=True)
         ]

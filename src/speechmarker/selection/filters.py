@@ -105,4 +105,7 @@ def unit_columns(X: np.ndarray) -> np.ndarray:
 
 
 def target_correlation(fold: Fold) -> np.ndarray:
-    return np.abs(unit_columns(fold.targets()).T @ unit_columns(fold.X)).max(axis=0)
+    """The columns are near a mean of 0, so their lengths are exact enough without a centred copy."""
+    X = fold.X
+    squares = np.einsum("ij,ij->j", X, X) - X.sum(axis=0) ** 2 / len(X)
+    return np.abs(unit_columns(fold.targets()).T @ X).max(axis=0) / np.sqrt(np.where(squares > 1e-10, squares, np.inf))
