@@ -39,7 +39,7 @@ def silero():
     import soundfile
     import torch
 
-    model = silero_vad.load_silero_vad()
+    model = silero_vad.load_silero_vad(onnx=True)
     return lambda file: silero_vad.get_speech_timestamps(torch.tensor(soundfile.read(file, dtype="float32")[0]), model)
 
 

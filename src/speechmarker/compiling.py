@@ -4,6 +4,7 @@ numba numbers its cache files with no lock. Two jobs that compile at once can le
 and every later process that loads them crashes.
 """
 
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,4 +29,6 @@ class _OneProcessAtATime(event.Listener):
         self.lock.release()
 
 
+# Two threads may each ask for the same version of one of librosa's functions, which does no harm.
+warnings.filterwarnings("ignore", "Compilation requested for previously compiled")
 event.register("numba:compiler_lock", _OneProcessAtATime())

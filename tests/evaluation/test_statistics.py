@@ -122,10 +122,10 @@ def test_calibration_of_honest_and_of_overconfident_probabilities():
     assert bold["calibration_error"].value == pytest.approx(0.25, abs=0.02)
 
 
-def p_value(seed, **options):
+def p_value(seed, threads=1, **options):
     X, y, speakers = cohort((12, 8), takes=2, d=40, seed=seed, **options)
     folds = held_out_masks(y, speakers, 2, 1, seed).argmax(axis=0)
-    return permutation_test(Fisher(), 3, Svm(), Fold(X, y, (0, 1), speakers), folds, 19, seed).p_value
+    return permutation_test(Fisher(), 3, Svm(), Fold(X, y, (0, 1), speakers), folds, 19, seed, threads=threads).p_value
 
 
 def test_the_permutation_test_keeps_its_level_and_finds_an_effect():
@@ -133,6 +133,7 @@ def test_the_permutation_test_keeps_its_level_and_finds_an_effect():
     assert (null <= 0.1).mean() <= 0.15
     assert null.mean() == pytest.approx(0.57, abs=0.1)
     assert p_value(0, n_valid=5, shift=3) == 1 / 20
+    assert [p_value(seed, threads=3) for seed in range(5)] == list(null[:5])
 
 
 @pytest.mark.parametrize(("labels", "testable"), [([0, 1], True), ([0, 0, 1], False)])

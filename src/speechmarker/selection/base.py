@@ -14,10 +14,9 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from speechmarker.errors import InputError
-from speechmarker.learning.preprocessing import Standardiser
 from speechmarker.parameters import Count, Positive, check_parameters
 from speechmarker.progress import spoken_duration
-from speechmarker.selection.fold import Fold, Ranking
+from speechmarker.selection.fold import Fold, Ranking, Standardised
 
 Progress = Callable[[float], None]
 """Told how many folds' worth of work has been done since it was last called."""
@@ -85,22 +84,17 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def rank_folds(self, folds: Sequence[Fold], progress: Progress = no_progress) -> list[Ranking]:
         """Rank the features of many folds, together where the method can. No fold affects another."""
+        return self.rank_standardised(list(map(Standardised.of, folds)), progress)
+
+    def rank_standardised(self, folds: Sequence[Standardised], progress: Progress = no_progress) -> list[Ranking]:
         check_parameters(self)
-        standardised, usable = [], []
-        for fold in folds:
-            standardiser = Standardiser.fit(fold.X, for_new_rows=False)
-            usable.append(np.flatnonzero(standardiser.usable))
-            scaled = replace(fold, X=standardiser.transform(fold.X))
-            standardised.append(scaled if standardiser.usable.all() else scaled.columns(usable[-1]))
-        with_choice = [fold for fold in standardised if fold.X.shape[1] > 1]
+        with_choice = [each.fold for each in folds if len(each.kept) > 1]
         for shape in {fold.X.shape for fold in with_choice}:
             self.check_size(*shape)
         rankings = iter(self._rank_all(with_choice, progress) if with_choice else [])
         return [
-            (next(rankings) if len(kept) > 1 else Ranking(np.ones(len(kept)))).widened(
-                kept, np.delete(np.arange(fold.X.shape[1]), kept)
-            )
-            for fold, kept in zip(folds, usable, strict=True)
+            (next(rankings) if len(kept) > 1 else Ranking(np.ones(len(kept)))).widened(kept, dropped)
+            for _, kept, dropped in folds
         ]
 
     def check_size(self, n_rows: int, n_columns: int) -> None:

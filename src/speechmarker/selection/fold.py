@@ -1,13 +1,13 @@
 """What a selector learns from, and what it gives back."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from speechmarker.errors import InputError
-from speechmarker.learning.preprocessing import Deconfounder, group_means
+from speechmarker.learning.preprocessing import Deconfounder, Standardiser, group_means
 from speechmarker.learning.splits import speaker_folds
 
 
@@ -114,6 +114,20 @@ class Fold:
         else:
             weights = 1.0 / np.bincount(self.y)[self.y]
         return weights / weights.mean()
+
+
+class Standardised(NamedTuple):
+    """A fold with its nulls filled and its columns scaled. Those `dropped` were constant or mostly null."""
+
+    fold: Fold
+    kept: np.ndarray
+    dropped: np.ndarray
+
+    @classmethod
+    def of(cls, fold: Fold) -> Self:
+        standardiser = Standardiser.fit(fold.X, for_new_rows=False)
+        scaled, usable = replace(fold, X=standardiser.transform(fold.X)), standardiser.usable
+        return cls(scaled if usable.all() else scaled.columns(usable), np.flatnonzero(usable), np.flatnonzero(~usable))
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,14 @@
 """Chung's comparison: each measure's order of the features, and how far it agrees with brute force."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from speechmarker.errors import InputError
-from speechmarker.learning.preprocessing import Standardiser
 from speechmarker.progress import ProgressLog
-from speechmarker.selection.fold import Fold
+from speechmarker.selection.fold import Fold, Standardised
 from speechmarker.selection.neural import chung
 from speechmarker.selection.neural.backend import Backend
 from speechmarker.selection.weight_measures import PatternAngleCount, PatternAngleMean, agreement
@@ -43,14 +41,13 @@ def compare(
     task: str, fold: Fold, names: Sequence[str], share: float, seed: int
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A row for each measure, with its `agreement` and its features from the best down; and the notes."""
-    standardiser = Standardiser.fit(fold.X)
-    names = [name for name, usable in zip(names, standardiser.usable, strict=True) if usable]
+    fold, kept, _ = Standardised.of(fold)
+    names = [names[column] for column in kept]
     if not FEWEST_FEATURES <= len(names) <= MOST_FEATURES:
         raise InputError(
             f"Chung's tables need {FEWEST_FEATURES} to {MOST_FEATURES} features that vary, and there are "
             f"{len(names):,}. List some under thesis.chung."
         )
-    fold = replace(fold, X=standardiser.transform(fold.X)).columns(standardiser.usable)
     (brute_force, plain), progress = _networks(share, seed), ProgressLog(task, 2)
     scores = {"B": brute_force.rank_folds([fold], progress)[0].scores}
     # One network serves every measure of its weights.

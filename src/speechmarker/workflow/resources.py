@@ -1,6 +1,6 @@
 """What a job asks a scheduler for, from the size of its input. The figures are generous, and double at each retry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -71,8 +71,12 @@ class JobSizes:
         )
 
     def analyse(self, wildcards: Any, input: Any) -> Needs:
-        megabytes = sum(Path(file).stat().st_size for file in input if Path(file).exists()) / 1e6
+        megabytes = _megabytes(input)
         return Needs(2_000 + 12 * megabytes, 20 + megabytes / 2)
+
+    def permutation_threads(self, input: Any, cores: int) -> int:
+        """On a small table the time goes to Python itself, which threads cannot share."""
+        return min(8, cores) if _megabytes(input) > 4 else 1
 
     def rank(self, wildcards: Any, input: Any) -> Needs:
         study, usual = self.plan.analyses[wildcards.root], self.analyse(wildcards, input)
@@ -92,6 +96,10 @@ class JobSizes:
     def thesis_corpus(self, wildcards: Any, input: Any) -> Needs:
         usual = self.analyse(wildcards, input)
         return usual._replace(runtime=usual.runtime + 60)
+
+
+def _megabytes(files: Iterable[str]) -> float:
+    return sum(Path(file).stat().st_size for file in files if Path(file).exists()) / 1e6
 
 
 def _minutes_of(audio: Path | None) -> float:

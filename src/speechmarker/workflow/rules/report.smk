@@ -43,6 +43,7 @@ rule permute:
         shaped_by=lambda wildcards: plan.headline(wildcards.root, "permute", n_permutations(wildcards)),
     log:
         paths.LOG + "permute.log",
+    threads: lambda wildcards, input: needs.permutation_threads(input, CORES)
     resources:
         **declared(needs.analyse),
     shell:

@@ -29,6 +29,7 @@ def run(study: Study) -> None:
         count,
         config.seed,
         ProgressLog("Permutation test", count),
+        study.threads,
     )
     about = {"ranker": method if own else "fisher", "observed": test.observed, "p_value": test.p_value} if test else {}
     shuffled = pd.DataFrame({"shuffled": test.shuffled if test else []})
