@@ -60,7 +60,7 @@ class JobSizes:
         entry = EXTRACTORS[wildcards.name]
         if entry.tagged:
             return min(2, max(1, cores // 3))
-        is_long = entry.needs == "audio" and sum(self._minutes[int(wildcards.shard)]) > _LONG_JOB_MINUTES
+        is_long = entry.models or sum(self._minutes[int(wildcards.shard)]) > _LONG_JOB_MINUTES
         return min(8, max(4 if is_long else 1, cores // 2))
 
     def _for_audio(self, shard: str, neural: bool) -> Needs:
