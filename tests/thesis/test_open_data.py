@@ -17,12 +17,14 @@ from synthetic import shifted
 
 from speechmarker import InputError
 from speechmarker.evaluation.cross_validation import Predictions
-from speechmarker.thesis import open_data
-from speechmarker.thesis.experiments import PROTOCOLS
+from speechmarker.thesis import open_data, open_runs
+from speechmarker.thesis.experiments import EXPERIMENTS, PROTOCOLS
 from speechmarker.thesis.open_data import OpenData, Table, fetch
+from speechmarker.thesis.open_exhibits import open_exhibits
 from speechmarker.thesis.open_runs import as_fold, judged, published_folds
 from speechmarker.thesis.scoring import ensembles, metrics_of, repeat_scores
 from speechmarker.workflow import paths
+from speechmarker.workflow.ranking import rank_with_store
 
 
 def test_the_benchmarks_scores_are_scikit_learns():
@@ -99,3 +101,31 @@ def test_chungs_tables_on_a_table_study(tmp_path):
     assert list(by_size.loc[["B", "Q"], "rank 1"]) == ["a", "a"]
     best = by_size[["rank 1", "rank 2", "rank 3"]].agg(set, axis=1)
     assert list(by_size["agreement"]) == pytest.approx([len(each & best["B"]) / 3 for each in best], abs=1e-4)
+
+
+def test_the_synthetic_and_mnist_exhibits(tmp_path, monkeypatch):
+    images, digits = np.random.default_rng(0).integers(0, 99, (90, 28, 28)), np.tile([3, 8, 5], 30)
+    images[digits == 8, 10:13, 5:9] += 100
+    np.savez(tmp_path / "mnist.npz", x_train=images, y_train=digits)
+    monkeypatch.setattr(open_runs, "_MOST_QUICK_ROWS", 40)
+    monkeypatch.chdir(tmp_path)
+    outcomes = {
+        (each.dataset, each.name): open_runs.run_experiment(
+            each,
+            open_data.load(each.dataset, tmp_path / "mnist.npz" if each.part == "mnist" else None),
+            rank_with_store,
+            0.001,
+            "cpu",
+            0,
+        )
+        for each in EXPERIMENTS.values()
+        if each.part in ("synthetic", "mnist")
+    }
+    exhibits = {each.name: each for each in open_exhibits(outcomes)}
+    assert list(exhibits) == ["figure_4_1", "figure_5_1", "figure_5_4", "figure_4_2", "table_5_2"]
+    assert all(each.figure and "steps" in each.note for each in exhibits.values())
+    assert len(exhibits["figure_5_1"].table) == 2 * 20
+    mnist = exhibits["table_5_2"].results.set_index("method")
+    assert mnist.at["auto", "value"] == 1
+    assert mnist.at["dfr, 2 hidden", "published"] == 0.987
+    assert "40 of 11,982 samples" in mnist.at["auto", "note"]
