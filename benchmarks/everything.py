@@ -1,6 +1,6 @@
 """Every feature set, selector and stage, on small and large inputs, beside its peer or baseline.
 
-    python benchmarks/everything.py DATA [start] [sets] [opensmile] [selectors] [networks] [stages]
+    python benchmarks/everything.py DATA [start] [sets] [opensmile] [selectors] [networks] [recovery] [stages]
 
 DATA holds `speechocean762/` and `primock57-transcripts/`. A ratio above 1 means that speechmarker is the faster.
 """
@@ -18,6 +18,7 @@ PARTS = {
     "opensmile": speed_of_sets.opensmile_together,
     "selectors": lambda data: speed_of_selectors.selectors(),
     "networks": lambda data: speed_of_selectors.networks(),
+    "recovery": lambda data: speed_of_selectors.recovery(),
     "stages": lambda data: speed_of_stages.stages(),
 }
 

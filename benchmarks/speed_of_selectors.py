@@ -120,3 +120,17 @@ def cpu_seconds(fit, X, y):
     started = time.process_time()
     fit(X, y)
     return time.process_time() - started
+
+
+def recovery():
+    """At full length, to show that the fast core still finds planted features."""
+    print_header("Network", "Planted", "Of those, in the top ranks (twice as many), by seed")
+    torch.set_num_threads(1)
+    for name in ("DDR 50-128-32-2", "DFR 1500-512-128-32-2, s = 500", "DFR 7129-128-32-2, s = 100"):
+        d, selector = NETWORKS[name]
+        n_valid, found = 5 if d < 100 else 20, []
+        for seed in range(3 if d < 100 else 1):
+            X, y, _ = shifted(97, d, n_valid, seed=seed)
+            ranking = selector.set_params(steps=type(selector).steps, device="cpu").fit(X, y).ranking_
+            found.append(int((ranking[:n_valid] <= 2 * n_valid).sum()))
+        print_row(name, n_valid, ", ".join(map(str, found)))
