@@ -14,7 +14,7 @@ $(UV):
 	.uv/bin/pip install --quiet uv==0.14.1
 
 # Only Resemblyzer's weights are used, so its dependencies, which need a compiler, are left out.
-.venv/installed: envs/requirements.txt pyproject.toml .python-version | $(UV)
+.venv/installed: envs/requirements.txt envs/libraries.txt pyproject.toml .python-version | $(UV)
 	$(UV) venv --quiet --clear --seed .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode --requirement envs/requirements.txt
 	$(UV) pip install --quiet --python .venv --no-deps resemblyzer==0.1.4 --editable .

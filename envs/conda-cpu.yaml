@@ -4,4 +4,4 @@ dependencies:
   - python=3.14
   - pytorch-cpu=2.14.1  # the latest on conda-forge
   - pip
-  - pip: [-r requirements.txt]
+  - pip: [-r libraries.txt]

@@ -11,6 +11,8 @@ from studies import StudyFolder
 from speechmarker.config_file import read_settings
 from speechmarker.evaluation.biomarkers import selection_counts
 from speechmarker.thesis.corpora import CORPORA
+from speechmarker.thesis.exhibit import published
+from speechmarker.thesis.scoring import KEY
 from speechmarker.transcripts.model import Word
 from speechmarker.transcripts.recognition import Recogniser
 from speechmarker.workflow import paths
@@ -37,6 +39,9 @@ def built(study, *targets):
     comparison = study.result("thesis/comparison.csv")
     assert comparison["value"].between(0, 1).all()
     assert comparison["published"].isna().all()
+    # With the real corpus, every published figure would have one of ours beside it.
+    theirs = published()[published()["dataset"] == study.config["thesis"]["corpus"]]
+    assert len(theirs.merge(comparison, on=KEY)) == len(theirs) > 100
     for file in (study.folder / paths.THESIS).glob("table_*.csv"):
         assert study.result(f"thesis/{file.name}")["note"].str.contains("no reproduction").all()
     for file in (study.folder / paths.THESIS).glob("*.svg"):
